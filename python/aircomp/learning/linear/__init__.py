@@ -1,0 +1,1 @@
+"""Convex tasks: a linear model, a loss and a penalty, in NumPy."""

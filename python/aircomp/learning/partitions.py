@@ -1,0 +1,62 @@
+"""Ways to share the training rows among devices."""
+
+import numpy as np
+
+from .arrays import Indices
+from .dataset import shuffled_within
+from .randomness import Purpose, generator
+from .settings import LearningSettings
+
+
+def partition(strata: Indices, settings: LearningSettings) -> list[Indices]:
+    """Each device's row numbers. Every row goes to one device, and no device is left empty."""
+    random = generator(settings.seed, Purpose.PARTITION)
+    rows = shuffled_within(strata, random)
+    match settings.partition:
+        case "equal":
+            return _deal(rows, settings.devices)
+        case "label":
+            return _by_label(rows, strata[rows], settings.devices)
+        case "dirichlet":
+            sizes = [len(hand) for hand in _deal(rows, settings.devices)]
+            return _dirichlet(rows, np.bincount(strata), sizes, settings.concentration, random)
+
+
+def _deal(rows: Indices, devices: int) -> list[Indices]:
+    if len(rows) < devices:
+        raise ValueError(
+            f"{len(rows)} training rows are too few for {devices} devices; each needs one"
+        )
+    return [rows[device::devices] for device in range(devices)]
+
+
+def _by_label(rows: Indices, strata: Indices, devices: int) -> list[Indices]:
+    present = np.unique(strata)
+    if devices < 2 or len(present) < 2:
+        raise ValueError("the label partition needs at least 2 devices and 2 classes")
+    lower = strata < present[len(present) // 2]
+    return _deal(rows[lower], devices // 2) + _deal(rows[~lower], devices - devices // 2)
+
+
+def _dirichlet(
+    rows: Indices,
+    counts: Indices,
+    sizes: list[int],
+    concentration: float,
+    random: np.random.Generator,
+) -> list[Indices]:
+    """Each device draws a class mix, and fills its share by that mix from the rows still left."""
+    starts = np.cumsum(counts) - counts
+    left = counts.copy()
+    hands = []
+    for size in sizes:
+        # The floor lets a device go on when the only classes it wants have run out.
+        mix = np.fmax(random.dirichlet(np.full(len(counts), concentration)), 1e-12)
+        before = left.copy()
+        while missing := size - (before - left).sum():
+            odds = mix * (left > 0)
+            left -= np.minimum(random.multinomial(missing, odds / odds.sum()), left)
+        spans = zip(starts + left, starts + before, strict=True)
+        hands.append(np.concatenate([rows[first:last] for first, last in spans]))
+    # The last to draw get the leftovers, which must not go with a device's number.
+    return [hands[index] for index in random.permutation(len(hands))]

@@ -1,0 +1,123 @@
+"""The server's side of a round: turn an aggregate into the next model."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Doubles, Floats
+from .settings import LearningSettings
+from .steps import Steps, length
+from .task import Task
+
+# Analog noise grows with the gradients, so at a hopeless SNR a free model overflows. A ball this
+# many times the first model's norm (or 1) keeps it finite and is out of a healthy run's reach.
+_DEFAULT_RADIUS_FACTOR = 1000.0
+_LARGEST_NORM = float(np.finfo(np.float32).max)
+
+
+class Server:
+    """Holds the global model and applies one update a round.
+
+    Attributes:
+        round: the number of rounds completed.
+        model: the iterate to broadcast. Each round makes a new array.
+        steps: the settings' step choices, completed with the task's defaults.
+        radius: the radius of the ball about the origin that iterates are projected onto.
+    """
+
+    def __init__(self, task: Task, settings: LearningSettings) -> None:
+        self._task = task
+        self._settings = settings
+        self._evaluate_every = settings.evaluate_every or task.evaluate_every
+        self.round = 0
+        self.model = task.initial()
+        self.steps = _choose_steps(task, settings)
+        self._iterate: Doubles = self.model.astype(np.float64)
+        self.radius = settings.radius or _DEFAULT_RADIUS_FACTOR * max(1.0, length(self._iterate))
+        self._weighted_sum = np.zeros(task.size)
+        self._total_weight = 0.0
+
+    @property
+    def result(self) -> Floats:
+        """The model to report: the average of the iterates once there is one, else the last."""
+        if self._total_weight == 0:
+            return self.model
+        return (self._weighted_sum / self._total_weight).astype(np.float32)
+
+    def apply(self, aggregate: ArrayLike) -> dict[str, float]:
+        """Complete a round, given the votes or an unbiased estimate of the mean gradient.
+
+        Returns `round`, `step` and, on rounds that evaluate, the task's evaluation of `result`.
+        Raises ValueError for a malformed aggregate, which changes nothing, and on divergence.
+        """
+        round_number = self.round + 1
+        direction = self._direction(aggregate, round_number)
+        step = self.steps.at(round_number, direction)
+        with np.errstate(over="ignore", invalid="ignore"):
+            self._move_to(self._iterate - step * direction, round_number, step)
+            metrics = {"round": round_number, "step": step}
+            if round_number % self._evaluate_every == 0 or round_number == self._settings.rounds:
+                metrics |= self._task.evaluate(self.result)
+        if not all(map(math.isfinite, metrics.values())):
+            raise _diverged(round_number)
+        return metrics
+
+    def _direction(self, aggregate: ArrayLike, round_number: int) -> Doubles:
+        values = np.asarray(aggregate, dtype=np.float64)
+        if values.shape != self.model.shape:
+            raise ValueError(
+                f"round {round_number}: the aggregate has the wrong length: shape {values.shape}"
+                f" for a model of {self.model.size} parameters"
+            )
+        finite = np.isfinite(values)
+        if not finite.all():
+            raise ValueError(
+                f"round {round_number}: the aggregate holds NaN or infinity,"
+                f" first at index {finite.argmin()}"
+            )
+        return np.sign(values) if self._settings.update == "sign" else values
+
+    def _move_to(self, point: Doubles, round_number: int, step: float) -> None:
+        norm = length(point)
+        if not norm < _LARGEST_NORM:
+            raise _diverged(round_number)
+        if norm > self.radius:
+            point *= self.radius / norm
+
+        # The two theorems average the points where the gradients were taken.
+        match self.steps.averaging:
+            case "step-weighted":
+                self._average_in(self._iterate, step)
+            case "k-weighted":
+                self._average_in(self._iterate, round_number)
+            case "tail" if 2 * round_number > self._settings.rounds:
+                self._average_in(point, 1.0)
+
+        self._iterate = point
+        self.model = point.astype(np.float32)
+        self.round = round_number
+
+    def _average_in(self, point: Doubles, weight: float) -> None:
+        self._weighted_sum += weight * point
+        self._total_weight += weight
+
+
+def _choose_steps(task: Task, settings: LearningSettings) -> Steps:
+    if settings.update is None:
+        raise ValueError("the server needs `update` set to sign or subgradient")
+    default = task.default_steps(settings.update)
+    if settings.step_rule == "strongly-convex":
+        if settings.step is None and task.strong_convexity == 0:
+            raise ValueError("the strongly-convex step rule needs `l2` above 0, or `step` as 1/μ")
+        size = settings.step or 1 / task.strong_convexity
+        return Steps(size, "strongly-convex", settings.averaging or "k-weighted")
+    return Steps(
+        settings.step or default.size,
+        settings.step_rule or default.rule,
+        settings.averaging or default.averaging,
+    )
+
+
+def _diverged(round_number: int) -> ValueError:
+    return ValueError(f"round {round_number}: the model diverged; lower `step` or `radius`")

@@ -1,0 +1,76 @@
+"""The settings of a learning run. Light to import, because the command line is built from it."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+TaskName = Literal["digits", "softmax", "lasso", "elastic-net", "svm", "lad", "mnist"]
+Partition = Literal["equal", "label", "dirichlet"]
+Update = Literal["sign", "subgradient"]
+StepRule = Literal["constant", "inverse-sqrt", "inverse", "normalised", "strongly-convex"]
+Averaging = Literal["none", "step-weighted", "k-weighted", "tail"]
+Precision = Literal["float32", "bfloat16"]
+
+
+class LearningSettings(BaseModel):
+    """What to learn, from which data, with which steps. `None` leaves a choice to the task."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    task: TaskName = Field(default="digits", description="Model and loss to train.")
+    devices: int = Field(default=10, ge=1, le=100_000, description="Number of edge devices.")
+    seed: int = Field(default=1, ge=0, lt=2**63, description="Seed of every random draw.")
+    rounds: int = Field(default=200, ge=1, le=10**9, description="Number of training rounds.")
+
+    data: Path | None = Field(
+        default=None, description="Table (CSV, TSV, .npz) or, for mnist, a folder of IDX files."
+    )
+    target: str | None = Field(
+        default=None, description="Column to predict: its name, or its number from 1."
+    )
+    samples: int | None = Field(default=None, ge=1, description="Most training rows to use.")
+    partition: Partition = Field(default="equal", description="How devices share the rows.")
+    concentration: float = Field(
+        default=0.5, ge=1e-3, le=1e6, description="Dirichlet concentration; lower is more skewed."
+    )
+    batch: int | None = Field(
+        default=None, ge=1, description="Rows a device uses a round (default: all; mnist: 32)."
+    )
+
+    l1: float | None = Field(default=None, ge=0, le=1e6, description="Weight of the L1 penalty.")
+    l2: float | None = Field(default=None, ge=0, le=1e6, description="Weight of the L2 penalty.")
+    huber: float = Field(
+        default=0.0, ge=0, le=1e6, description="Huber smoothing width of non-smooth terms."
+    )
+
+    update: Update | None = Field(
+        default=None, description="Majority-vote signSGD or subgradient descent."
+    )
+    step: float | None = Field(default=None, gt=0, description="Step size in the first round.")
+    step_rule: StepRule | None = Field(default=None, description="How the step size changes.")
+    radius: float | None = Field(
+        default=None, gt=0, description="Radius of the ball that the model is projected onto."
+    )
+    averaging: Averaging | None = Field(
+        default=None, description="Which average of the iterates is reported."
+    )
+    evaluate_every: int | None = Field(
+        default=None, ge=1, description="Rounds between evaluations (default: 1; mnist: 10)."
+    )
+
+    torch_device: str = Field(default="cpu", description="PyTorch device of a neural task.")
+    precision: Precision = Field(default="float32", description="Arithmetic of a neural task.")
+
+    @field_validator(
+        "task", "partition", "update", "step_rule", "averaging", "torch_device", "precision",
+        mode="before",
+    )  # fmt: skip
+    @classmethod
+    def _in_any_case(cls, choice: Any) -> Any:
+        return choice.strip().lower() if isinstance(choice, str) else choice
+
+    @field_validator("target", mode="before")
+    @classmethod
+    def _column_number_as_text(cls, column: Any) -> Any:
+        return str(column) if type(column) is int else column

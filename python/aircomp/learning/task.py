@@ -1,0 +1,67 @@
+"""The interface between a learning problem and the air."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from numpy.typing import NDArray
+
+from .arrays import Doubles, Floats
+from .settings import Update
+from .steps import Steps
+
+
+class Task(ABC):
+    """A model, a loss, and data shared among devices.
+
+    A model is a float32 vector of `size` parameters. Every result depends only on the settings and
+    the arguments, so two tasks built alike are interchangeable. Calls may come from any thread,
+    one at a time.
+    """
+
+    size: int
+    devices: int
+    evaluate_every: int = 1
+    """Default number of rounds between evaluations."""
+    strong_convexity: float = 0.0
+    """The μ of the strongly convex step rule, or 0 where the task has none."""
+
+    @abstractmethod
+    def initial(self) -> Floats:
+        """The model before round 1."""
+
+    @abstractmethod
+    def gradients(self, model: Floats, round_number: int, devices: range) -> Floats:
+        """One C-contiguous row a device. The mean over all devices estimates the loss's gradient.
+
+        A device's row doesn't depend on the range that asks for it. Rounds are numbered from 1.
+        """
+
+    @abstractmethod
+    def evaluate(self, model: Floats) -> dict[str, float]:
+        """`loss`, the training objective, and the held-out `accuracy` or `test_error`."""
+
+    @abstractmethod
+    def device_losses(self, model: Floats) -> Doubles:
+        """The objective on each device's own rows."""
+
+    @abstractmethod
+    def tensors(self, model: Floats) -> dict[str, NDArray[Any]]:
+        """Contiguous named arrays that suffice to predict from raw inputs."""
+
+    @abstractmethod
+    def default_steps(self, update: Update) -> Steps:
+        """Steps under which this task converges."""
+
+    def metadata(self) -> dict[str, str]:
+        """Text that belongs beside `tensors`, such as the names of features and classes."""
+        return {}
+
+    def optimum(self) -> Floats:
+        """The model of least `loss`. Only convex tasks have one."""
+        raise ValueError("this task is not convex, so it has no exact optimum")
+
+    def _check_request(self, model: Floats, devices: range = range(0)) -> None:
+        if model.shape != (self.size,):
+            raise ValueError(f"the model has shape {model.shape}; the task needs ({self.size},)")
+        if devices.step != 1 or not 0 <= devices.start <= devices.stop <= self.devices:
+            raise ValueError(f"{devices} is not a run of the task's {self.devices} devices")
