@@ -1,5 +1,6 @@
 """Labelled rows, and how they are split for training and testing."""
 
+import json
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,6 +28,11 @@ class Dataset:
 
     def take(self, rows: Indices) -> "Dataset":
         return replace(self, inputs=self.inputs[rows], targets=self.targets[rows])
+
+    def names(self) -> dict[str, str]:
+        """The `features` and `classes`, where they have names, as JSON lists."""
+        names = {"features": self.feature_names, "classes": self.classes}
+        return {key: json.dumps(value) for key, value in names.items() if value}
 
     def strata(self) -> Indices:
         """Each row's class, or the decile of its target."""

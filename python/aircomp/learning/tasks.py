@@ -1,6 +1,7 @@
 """The built-in tasks, by name."""
 
-from .dataset import Dataset
+from importlib.util import find_spec
+
 from .linear.losses import Absolute, CrossEntropy, Hinge, Squared
 from .linear.targets import Numbers, OneHot, Signs
 from .linear.task import LinearTask, Problem
@@ -21,19 +22,43 @@ _PROBLEMS = {
 
 
 def make_task(settings: LearningSettings) -> Task:
-    """Load the data and share it among the devices. Raises ValueError for what cannot be run."""
+    """Load the data and share it among the devices. Raises ValueError for what cannot be run.
+
+    PyTorch, pandas and scikit-learn are slow to import, so each is loaded only where it is used.
+    """
+    return _mnist(settings) if settings.task == "mnist" else _linear(settings)
+
+
+def _linear(settings: LearningSettings) -> Task:
     problem = _PROBLEMS[settings.task]
-    return LinearTask(problem, _bundled(settings.task), settings)
+    if settings.data is None:
+        if settings.target is not None:
+            raise ValueError("`target` names a column of a table, but `data` names no table")
+        from .sources.bundled import load_bundled
+
+        return LinearTask(problem, load_bundled(settings.task), settings)
+    if settings.task == "digits":
+        raise ValueError(
+            "the digits task has its own data; for `data`, set `task` to softmax, svm, lasso,"
+            " elastic-net, lad or mnist"
+        )
+    from .sources.tables import read_table
+
+    data = read_table(settings.data, settings.target, classify=problem.targets is not Numbers)
+    return LinearTask(problem, data, settings)
 
 
-def _bundled(task: str) -> Dataset:
-    from sklearn import datasets
+def _mnist(settings: LearningSettings) -> Task:
+    for name in ("target", "l1", "l2", "huber"):
+        if getattr(settings, name):
+            raise ValueError(f"`{name}` doesn't apply to the mnist task")
+    if find_spec("torch") is None:
+        raise ValueError("the mnist task needs PyTorch; install it with `pip install torch`")
+    from torch.nn.functional import cross_entropy
 
-    if task in ("digits", "softmax"):
-        bunch = datasets.load_digits()
-    elif task == "svm":
-        bunch = datasets.load_breast_cancer()
-    else:
-        bunch = datasets.load_diabetes(scaled=False)
-    classes = tuple(map(str, bunch.get("target_names", ())))
-    return Dataset(bunch.data, bunch.target, classes, tuple(map(str, bunch.feature_names)))
+    from .neural.digit_network import DigitNetwork
+    from .neural.task import NeuralTask
+    from .sources.mnist import load_mnist
+
+    train, test = load_mnist(settings.data)
+    return NeuralTask(DigitNetwork(settings.seed), cross_entropy, train, test, settings)

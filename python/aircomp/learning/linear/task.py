@@ -1,6 +1,5 @@
 """A penalised linear model whose rows are shared among devices."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -121,8 +120,7 @@ class LinearTask(Task):
         }
 
     def metadata(self) -> dict[str, str]:
-        names = {"features": self.train.feature_names, "classes": self.train.classes}
-        return {key: json.dumps(value) for key, value in names.items() if value}
+        return self.train.names()
 
     def default_steps(self, update: Update) -> Steps:
         if update == "sign":

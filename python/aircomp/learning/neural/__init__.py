@@ -1,0 +1,1 @@
+"""Neural tasks. The only part of the package that needs PyTorch."""

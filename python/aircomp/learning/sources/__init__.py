@@ -1,0 +1,1 @@
+"""Where data sets come from: the user's files, scikit-learn, or a download."""

@@ -1,0 +1,98 @@
+"""Where the table lies in a text file: its separator, its header and its columns."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import mode
+
+from .columns import plain
+from .numerals import is_missing, is_number
+
+Row = tuple[int, list[str]]
+"""A line number, from 1, and the cells."""
+
+# Commas and spaces also occur inside numbers, so they are tried last.
+_SEPARATORS = "\t;|, "
+
+
+def read_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    """The rows that are neither empty nor a `#` comment, with their cells stripped."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        for raw_cells in reader:
+            cells = list(map(str.strip, raw_cells))
+            if any(cells) and not (cells[0].startswith("#") and _filled(cells) == 1):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise ValueError(f"line {reader.line_num}: {error}; is a quote left open?") from error
+
+
+def find_separator(lines: Sequence[str]) -> str:
+    """The first separator that splits most of these opening lines."""
+    for separator in _SEPARATORS:
+        splits = [_filled(cells) > 1 for _, cells in read_rows(lines, separator)]
+        if 2 * sum(splits) > len(splits):
+            return separator
+    raise ValueError("it holds no table of two or more columns")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The data starts on `first_line`. `places` are the cells of a row that belong to the table.
+
+    Where the columns are not `named` by a header, `names` are their numbers from 1. The first
+    `width` cells of a row may be filled.
+    """
+
+    first_line: int
+    places: list[int]
+    names: list[str]
+    named: bool
+    width: int
+
+
+def find_layout(rows: Sequence[Row], target: str | None) -> Layout:
+    """The layout that a file's opening rows show."""
+    usual = mode(_filled(cells) for _, cells in rows if _filled(cells) > 1)
+    start = next(index for index, (_, cells) in enumerate(rows) if not _is_title(cells, usual))
+    (line, top), body = rows[start], [cells for _, cells in rows[start + 1 :]]
+    if not body:
+        raise ValueError(f"no rows follow line {line}")
+
+    if not _is_header(top, body[0], target):
+        places = sorted({place for cells in (top, body[0]) for place in _filled_places(cells)})
+        names = [str(number + 1) for number in range(len(places))]
+        return Layout(line, places, names, named=False, width=places[-1] + 1)
+
+    places = _filled_places(top)
+    # Unnamed columns ahead of the table are the row labels that pandas and R write.
+    for place in set(_filled_places(body[0])) - set(places):
+        if place > places[0]:
+            raise ValueError(f"line {line}: column {place + 1} has values but no name")
+    names = [top[place] for place in places]
+    return Layout(line + 1, places, names, named=True, width=places[-1] + 1)
+
+
+def _is_title(cells: list[str], usual: int) -> bool:
+    short = _filled(cells) < max(2, usual - 1)
+    return short and not all(is_number(cell) for cell in cells if cell)
+
+
+def _is_header(top: list[str], below: list[str], target: str | None) -> bool:
+    words = [not is_number(cell) and not is_missing(cell) for cell in top]
+    if any(word and is_number(cell) for word, cell in zip(words, below, strict=False)):
+        return True
+    if target and any(w and plain(c) == plain(target) for w, c in zip(words, top, strict=True)):
+        return True
+    # pandas names unnamed columns 0, 1, 2, ...
+    filled = [cell for cell in top if cell]
+    counts_up = len(filled) > 2 and filled == list(map(str, range(len(filled))))
+    return counts_up or not any(map(is_number, top))
+
+
+def _filled(cells: list[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def _filled_places(cells: list[str]) -> list[int]:
+    return [place for place, cell in enumerate(cells) if cell]
