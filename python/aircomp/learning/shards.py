@@ -30,7 +30,7 @@ class Shards:
     def averaging_weights(self, width: int) -> Floats:
         """(devices, width) weights that average over `width` rows a device, and skip padding."""
         counts = np.minimum(self.sizes, width)[:, None]
-        return ((np.arange(width) < counts) / counts).astype(np.float32)
+        return np.asarray((np.arange(width) < counts) / counts, np.float32)
 
     def draw(self, round_number: int, devices: range) -> Indices:
         """(len(devices), batch) row numbers, drawn with replacement.

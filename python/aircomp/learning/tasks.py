@@ -8,10 +8,14 @@ from .linear.task import LinearTask, Problem
 from .settings import LearningSettings
 from .task import Task
 
-_SOFTMAX = Problem(CrossEntropy, OneHot, step=8.0, step_rule="constant", sign_step=0.1, l2=1e-3)
 _PROBLEMS = {
-    "digits": _SOFTMAX,
-    "softmax": _SOFTMAX,
+    # The digits are nearly separable, so their loss is flat and takes far longer steps.
+    "digits": Problem(
+        CrossEntropy, OneHot, step=16.0, step_rule="constant", sign_step=0.08, l2=0.002
+    ),
+    "softmax": Problem(
+        CrossEntropy, OneHot, step=3.0, step_rule="constant", sign_step=0.08, l2=0.002
+    ),
     "lasso": Problem(Squared, Numbers, step=1.0, step_rule="constant", sign_step=0.05, l1=0.01),
     "elastic-net": Problem(
         Squared, Numbers, step=1.0, step_rule="constant", sign_step=0.05, l1=0.01, l2=0.1

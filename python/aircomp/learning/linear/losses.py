@@ -93,12 +93,15 @@ class CrossEntropy(Loss):
     """Targets are one-hot."""
 
     def value(self, scores: Reals, targets: Reals) -> Reals:
-        return -(self._log_softmax(scores) * targets).sum(axis=-2, keepdims=True)
+        losses: Reals = -(self._log_softmax(scores) * targets).sum(axis=-2, keepdims=True)
+        return losses
 
     def slope(self, scores: Reals, targets: Reals) -> Reals:
-        return np.exp(self._log_softmax(scores)) - targets
+        probabilities: Reals = np.exp(self._log_softmax(scores))
+        return probabilities - targets
 
     @staticmethod
     def _log_softmax(scores: Reals) -> Reals:
-        shifted = scores - scores.max(axis=-2, keepdims=True)
-        return shifted - np.log(np.exp(shifted).sum(axis=-2, keepdims=True))
+        shifted: Reals = scores - scores.max(axis=-2, keepdims=True)
+        shifted -= np.log(np.exp(shifted).sum(axis=-2, keepdims=True))
+        return shifted

@@ -58,7 +58,7 @@ class Signs(Targets):
             )
 
     def encode(self, targets: NDArray[Any]) -> Doubles:
-        return 2.0 * targets[:, None] - 1
+        return np.where(targets[:, None] == 1, 1.0, -1.0)
 
     def quality(self, scores: Floats, targets: NDArray[Any]) -> dict[str, float]:
         return {"accuracy": float(np.mean((scores[:, 0] > 0) == targets))}
@@ -71,7 +71,7 @@ class OneHot(Targets):
         self.outputs = len(train.classes)
 
     def encode(self, targets: NDArray[Any]) -> Doubles:
-        return np.eye(self.outputs)[targets]
+        return np.take(np.eye(self.outputs), targets, axis=0)
 
     def quality(self, scores: Floats, targets: NDArray[Any]) -> dict[str, float]:
         return {"accuracy": float(np.mean(scores.argmax(axis=1) == targets))}

@@ -182,7 +182,7 @@ def _views(vector: Floats, parameters: list[nn.Parameter]) -> list[Tensor]:
 
 def _load(module: nn.Module, model: Floats) -> None:
     parameters = _trained(module)
-    # PyTorch refuses to view a read-only array, which a model from a message may be.
+    # PyTorch warns about a view of a read-only array, which a model from a message may be.
     for parameter, part in zip(parameters, _views(model.copy(), parameters), strict=True):
         parameter.detach().copy_(part)
 

@@ -56,7 +56,7 @@ def _load(path: Path) -> dict[str, NDArray[Any]]:
                 raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES:,} bytes")
             for entry in archive.namelist():
                 with archive.open(entry) as file:
-                    array = np.lib.format.read_array(file, allow_pickle=False)
+                    array = np.lib.format.read_array(file, allow_pickle=False)  # type: ignore[no-untyped-call, unused-ignore]
                 arrays[entry.removesuffix(".npy")] = array
     except (zipfile.BadZipFile, zlib.error, EOFError, MemoryError) as error:
         raise ValueError(f"it is not a sound .npz archive: {error}") from error

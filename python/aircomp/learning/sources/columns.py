@@ -1,5 +1,6 @@
 """What every table format shares: its limits, the choice of target, and class labels."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -34,9 +35,14 @@ def first_unusable(values: Doubles) -> tuple[int, ...] | None:
     )
 
 
+def tidy(text: str) -> str:
+    """Text without the differences that cannot be seen."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
+
+
 def plain(name: str) -> str:
-    """A name without the differences of case and spacing that people don't mean."""
-    return " ".join(name.casefold().split())
+    """A name as it is compared with another."""
+    return tidy(name).casefold()
 
 
 def find_target(names: Sequence[str], target: str | None, *, named: bool) -> int:

@@ -40,15 +40,27 @@ def find_separator(lines: Sequence[str]) -> str:
 class Layout:
     """The data starts on `first_line`. `places` are the cells of a row that belong to the table.
 
-    Where the columns are not `named` by a header, `names` are their numbers from 1. The first
-    `width` cells of a row may be filled.
+    Where the columns are not `named` by a header, `names` are their numbers from 1.
     """
 
     first_line: int
     places: list[int]
     names: list[str]
     named: bool
-    width: int
+
+    def cells_of(self, row: Row) -> list[str]:
+        """The table's cells in a data row.
+
+        Cells ahead of the table are the row labels that pandas and R write. No other may be left.
+        """
+        line, cells = row
+        kept = [cells[place] for place in self.places if place < len(cells)]
+        found = len(kept) + _filled(cells[self.places[0] :]) - _filled(kept)
+        if not found == len(kept) == len(self.places):
+            raise ValueError(
+                f"line {line} has {found} cells that don't match the {len(self.places)} columns"
+            )
+        return kept
 
 
 def find_layout(rows: Sequence[Row], target: str | None) -> Layout:
@@ -60,17 +72,13 @@ def find_layout(rows: Sequence[Row], target: str | None) -> Layout:
         raise ValueError(f"no rows follow line {line}")
 
     if not _is_header(top, body[0], target):
-        places = sorted({place for cells in (top, body[0]) for place in _filled_places(cells)})
+        places = sorted({place for cells in (top, *body) for place in _filled_places(cells)})
         names = [str(number + 1) for number in range(len(places))]
-        return Layout(line, places, names, named=False, width=places[-1] + 1)
+        return Layout(line, places, names, named=False)
 
     places = _filled_places(top)
-    # Unnamed columns ahead of the table are the row labels that pandas and R write.
-    for place in set(_filled_places(body[0])) - set(places):
-        if place > places[0]:
-            raise ValueError(f"line {line}: column {place + 1} has values but no name")
     names = [top[place] for place in places]
-    return Layout(line + 1, places, names, named=True, width=places[-1] + 1)
+    return Layout(line + 1, places, names, named=True)
 
 
 def _is_title(cells: list[str], usual: int) -> bool:
@@ -80,7 +88,8 @@ def _is_title(cells: list[str], usual: int) -> bool:
 
 def _is_header(top: list[str], below: list[str], target: str | None) -> bool:
     words = [not is_number(cell) and not is_missing(cell) for cell in top]
-    if any(word and is_number(cell) for word, cell in zip(words, below, strict=False)):
+    above_numbers = [word for word, cell in zip(words, below, strict=False) if is_number(cell)]
+    if 2 * sum(above_numbers) > len(above_numbers):
         return True
     if target and any(w and plain(c) == plain(target) for w, c in zip(words, top, strict=True)):
         return True

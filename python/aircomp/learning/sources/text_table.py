@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..dataset import Dataset
-from .columns import MAX_MAGNITUDE, check_size, find_target, first_unusable, labelled, plain
+from .columns import MAX_MAGNITUDE, check_size, find_target, first_unusable, labelled, tidy
 from .layout import Layout, Row, find_layout, find_separator, read_rows
 from .numerals import DecimalMark, decimal_mark, is_missing, parse_number
 
@@ -37,7 +37,7 @@ def read_text_table(file: TextIO, target: str | None, *, classify: bool) -> Data
         lines.append(line)
         check_size(len(lines), len(cells))
         if classify:
-            labels.append(cells.pop(place))
+            labels.append(tidy(cells.pop(place)))
         numbers.extend(_numbers(line, cells, names, mark))
 
     values = np.frombuffer(numbers).reshape(len(lines), len(names))
@@ -55,11 +55,8 @@ def _body(file: TextIO, separator: str, layout: Layout) -> Iterator[Row]:
     """The data rows, each with exactly the table's cells."""
     file.seek(0)
     for line, cells in read_rows(file, separator):
-        if line < layout.first_line:
-            continue
-        if len(cells) < layout.width or any(cells[layout.width :]):
-            raise ValueError(f"line {line} has {len(cells)} cells; the table has {layout.width}")
-        yield line, [cells[place] for place in layout.places]
+        if line >= layout.first_line:
+            yield line, layout.cells_of((line, cells))
 
 
 def _numbers(line: int, cells: list[str], names: list[str], mark: DecimalMark) -> list[float]:
@@ -82,7 +79,7 @@ def _labels(cells: list[str], lines: list[int], name: str, mark: DecimalMark) ->
     for line, cell in zip(lines, cells, strict=True):
         if is_missing(cell):
             raise _fault(line, name, "the label is missing; fill it in or remove the row")
-        earlier = spellings.setdefault(plain(cell), cell)
+        earlier = spellings.setdefault(cell.casefold(), cell)
         if earlier != cell:
             raise _fault(line, name, f"{cell!r} is spelt {earlier!r} above; use one spelling")
     numbers = {cell: parse_number(cell, mark) for cell in spellings.values()}
