@@ -112,7 +112,7 @@ class NeuralTask(Task):
         return self.train.names()
 
     def default_steps(self, update: Update) -> Steps:
-        return Steps(0.001 if update == "sign" else 0.01, "constant", "none")
+        return Steps(0.001 if update == "sign" else 0.03, "constant", "none")
 
     def _calibrate(self, model: Floats) -> None:
         """Leave the server's module in `eval()` mode, with `model` and statistics that suit it."""
