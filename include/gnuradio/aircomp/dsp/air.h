@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/aircomp/dsp/channel_sum.h>
+#include <gnuradio/aircomp/dsp/receiver_noise.h>
+#include <gnuradio/aircomp/dsp/transmitter.h>
+
+namespace gr::aircomp::dsp {
+
+/// What all links share.
+struct link_settings {
+    dsp::waveform waveform;
+    channel_settings channel;
+    power_settings power;
+    int devices = 10;
+    uint64_t seed = 1;
+    int threads = 1;       ///< the most to use on a large round; results don't depend on it
+    bool shortcuts = true; ///< if false, every sample is computed even where that isn't needed
+};
+
+/// Everything between the mappers' symbols and the demodulator's, without a flowgraph.
+class air
+{
+public:
+    /// One thread's tools.
+    struct worker {
+        size_t number;
+        dsp::transmitter transmitter;
+        channel_sum sum;
+        ofdm_demodulator demodulator;
+        buffer samples, received;
+    };
+
+    /// The mapper must outlive this. See transmitter for the coefficients.
+    air(const link_settings& settings, const mapper& mapper, std::vector<complex> coefficients);
+    air(const air&) = delete;
+
+    /// Whether bursts are computed on their subcarriers, which is exact for this channel.
+    bool is_diagonal() const { return d_diagonal; }
+    std::string method() const { return d_diagonal ? "subcarriers" : "samples"; }
+
+    size_t threads() const { return size_t(d_settings.threads); }
+    const power_control& power() const { return d_power; }
+
+    /// Draws the round's channels, and returns the devices' estimate of them.
+    channel_state start_round(const update& update);
+
+    /// From a device's amplifier to the demodulator, padded with zeros as the table kernel needs.
+    const complex* response(size_t device) const { return &d_responses[device * d_stride]; }
+
+    /// The worker of that number, which is made on first use. Not for use inside in_parallel().
+    worker& worker_at(size_t number);
+
+    /// Calls job(worker, part) for each part below `parts`, on several threads if the round is
+    /// large.
+    void in_parallel(size_t parts, const std::function<void(worker&, size_t)>& job);
+
+    /// Returns a burst's symbols as the demodulator delivers them. They last until the worker's
+    /// next.
+    const complex* carry(worker& worker, const burst& burst) const;
+
+    /// The same where is_diagonal() and the caller has a quicker way to add up the devices'
+    /// symbols.
+    const complex* carry(worker& worker,
+                         const burst& burst,
+                         const std::function<void(complex*)>& add_devices) const;
+
+    /// Of the round that the mapper holds.
+    round_cost cost() const;
+
+    /// A device's whole round, as samples at its amplifier's output.
+    std::vector<complex> samples(size_t device);
+
+private:
+    const complex* carry_samples(worker& worker, const burst& burst) const;
+
+    link_settings d_settings;
+    const mapper& d_mapper;
+    std::vector<complex> d_coefficients;
+    power_control d_power;
+    channel_model d_channel;
+    receiver_noise d_noise;
+    bool d_diagonal;
+    float d_gain; ///< takes the nominal power to 1, as the Fading MAC does
+    size_t d_stride;
+    buffer d_responses;
+    std::vector<std::unique_ptr<worker>> d_workers;
+};
+
+} // namespace gr::aircomp::dsp

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/aircomp/dsp/analog_settings.h>
+#include <gnuradio/aircomp/dsp/channel_model.h>
+#include <gnuradio/aircomp/dsp/mapper.h>
+
+namespace gr::aircomp::dsp {
+
+/// Puts values on subcarriers, pre-corrected so that the channel adds them coherently.
+class analog_mapper final : public mapper
+{
+public:
+    analog_mapper(const waveform& waveform, const analog_settings& settings);
+
+    bool needs_csi() const { return d_settings.precorrection != "none"; }
+
+    /// `csi` is ignored unless needs_csi().
+    gain_report start_round(const update& update, const channel_state& csi);
+
+    void map(size_t device, size_t first_value, size_t symbols, complex* out) const override;
+    size_t values_per_symbol() const override
+    {
+        return d_width * d_settings.values_per_subcarrier();
+    }
+    double power(size_t device) const override { return d_powers[device - d_update.first_device]; }
+    std::string signature() const override { return d_settings.signature(); }
+
+private:
+    void check(const update& update, const channel_state& csi) const;
+    update with_memory(update update);
+    void find_weights(const channel_state& csi);
+    double unscaled_power(size_t row, std::vector<double>& squares) const;
+
+    waveform d_waveform;
+    analog_settings d_settings;
+    size_t d_width;
+    std::vector<complex> d_weights; ///< a row for each device: pre-correction and common gain
+    std::vector<double> d_powers;
+    std::vector<float> d_remembered; ///< the update with the error memory added
+    std::vector<bool> d_silent;      ///< where d_weights leaves a subcarrier out
+};
+
+} // namespace gr::aircomp::dsp

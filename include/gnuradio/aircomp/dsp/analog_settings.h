@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/aircomp/dsp/waveform.h>
+
+#include <vector>
+
+namespace gr::aircomp::dsp {
+
+/// How values ride on subcarriers. The mapper and the matched filter must agree on it.
+struct analog_format {
+    /// value: one real value a subcarrier; sign: two signs a subcarrier, as QPSK.
+    std::string payload = "value";
+
+    /// Flips signs by a sequence that all devices share, so that runs of equal values make no
+    /// peaks.
+    bool scramble = false;
+
+    uint64_t seed = 1;
+
+    /// Returns itself, or throws std::invalid_argument.
+    const analog_format& checked() const;
+
+    bool signs() const { return payload == "sign"; }
+    size_t values_per_subcarrier() const { return signs() ? 2 : 1; }
+    std::string signature() const;
+
+    /// Scrambles, or descrambles, values from position `first` on.
+    void apply_scrambling(uint64_t round, size_t first, size_t count, float* values) const;
+};
+
+/// What the devices do before they send. The defaults are SGMA's.
+struct analog_settings : analog_format {
+    /// none; phase: cancel each subcarrier's phase; inversion: divide by its gain where the power
+    /// gain reaches `threshold`, and stay silent on it elsewhere.
+    std::string precorrection = "phase";
+    double threshold = 0.2;
+
+    /// Adds what a device did not send to its next update.
+    bool error_memory = false;
+
+    /// The devices take turns, each with noise of its own.
+    bool orthogonal = false;
+
+    /// E, the power gain common to all devices. By default it makes each round's mean power 1.
+    std::optional<double> energy_gain;
+};
+
+/// What the receiver needs to know of a round's senders.
+struct gain_report {
+    uint64_t round = 0;
+    size_t devices = 0;         ///< whose signals overlap
+    double scale = 0;           ///< 1 / sqrt(E), or 0 if every value was 0
+    double mean_gain = 1;       ///< mu_h, the mean of the fading that pre-correction leaves
+    std::vector<float> senders; ///< how many devices used each subcarrier
+
+    /// Joins the report of other devices in the same round.
+    void merge(const gain_report& other);
+};
+
+} // namespace gr::aircomp::dsp

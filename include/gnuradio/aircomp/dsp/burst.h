@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/aircomp/dsp/waveform.h>
+
+namespace gr::aircomp::dsp {
+
+/// One round's values of consecutive devices, a row each. It does not own them.
+struct update {
+    uint64_t round = 0;
+    size_t first_device = 0;
+    size_t devices = 0;
+    size_t size = 0; ///< values a device
+    const float* values = nullptr;
+
+    const float* row(size_t device) const { return values + (device - first_device) * size; }
+
+    /// Throws std::invalid_argument, naming the first of the device's values that is not finite.
+    [[noreturn]] void refuse(size_t device) const;
+};
+
+/// One burst's place in its round.
+struct burst {
+    uint64_t round = 0;
+    size_t index = 0;
+    size_t bursts = 1;      ///< in the round
+    size_t start = 0;       ///< samples of the round that go before it
+    size_t device = 0;      ///< who sends it; of a planned burst, the first who does
+    size_t devices = 1;     ///< how many send this index
+    size_t first_value = 0; ///< where its values belong in the update
+    size_t values = 0;
+    size_t size = 0; ///< values in the whole update
+};
+
+/// Cuts a round into bursts.
+class burst_plan
+{
+public:
+    /// With `orthogonal`, the devices take turns and the round grows with their number.
+    burst_plan(const waveform& waveform,
+               size_t values_per_symbol,
+               const update& update,
+               bool orthogonal = false);
+
+    size_t bursts() const { return d_turns * d_bursts_per_turn; }
+    size_t bursts_per_turn() const { return d_bursts_per_turn; }
+    burst operator[](size_t index) const;
+
+    size_t symbols(size_t values) const { return divide_up(values, d_values_per_symbol); }
+    double airtime_s() const { return d_turns * turn_samples() / d_waveform.stream_rate(); }
+
+    /// How long each device's symbols last, without the padding.
+    double transmit_s() const;
+
+private:
+    size_t turn_samples() const;
+
+    waveform d_waveform;
+    update d_update;
+    size_t d_values_per_symbol, d_values_per_burst, d_bursts_per_turn, d_turns;
+};
+
+/// What a round took.
+struct round_cost {
+    double airtime_s = 0;
+    double energy = 0; ///< sent by all devices, in seconds at the nominal power
+};
+
+} // namespace gr::aircomp::dsp

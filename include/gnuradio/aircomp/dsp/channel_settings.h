@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gr::aircomp::dsp {
+
+/// What the air does to each device's signal. Impairments are off unless set.
+struct channel_settings {
+    /// awgn, flat (Rayleigh), rician, epa, eva, etu, or custom. All have unit mean power.
+    std::string channel = "epa";
+    double rician_k = 4;           ///< of rician: direct over scattered power
+    std::vector<double> delays_s;  ///< of custom
+    std::vector<double> powers_db; ///< of custom, one for each delay
+
+    /// A device's mean received power at the reference distance, over the noise power in a
+    /// bandwidth of sample_rate. None, or infinity, for no noise.
+    std::optional<double> snr_db = 20;
+
+    std::string fading = "block"; ///< block: drawn anew each round; static: drawn once
+    double doppler_hz = 0;        ///< above 0 the paths move within a round, by Clarke's model
+
+    std::vector<double> timing_error_s;    ///< late if positive; one for all devices, or one each
+    double timing_jitter_s = 0;            ///< adds up to this either way, drawn each round
+    std::vector<double> carrier_offset_hz; ///< one for all devices, or one each
+    double carrier_spread_hz = 0;          ///< adds up to this either way, drawn once a device
+
+    std::vector<double> distances_m; ///< one for each device; none for no path loss
+    double reference_distance_m = 10;
+    double path_loss_exponent = 4; ///< alpha
+
+    double csi_error = 0; ///< variance of the error of each subcarrier's estimate
+};
+
+} // namespace gr::aircomp::dsp

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/aircomp/dsp/types.h>
+
+#include <memory>
+
+struct fftwf_plan_s;
+
+namespace gr::aircomp::dsp {
+
+/// An unnormalised FFTW transform that rounds the same way in every run and at every address.
+class fft
+{
+public:
+    enum direction { forward = -1, inverse = 1 };
+
+    fft(size_t size, direction direction);
+
+    /// `in` and `out` must not overlap.
+    void operator()(const complex* in, complex* out);
+
+private:
+    buffer d_in, d_out;
+    std::shared_ptr<fftwf_plan_s> d_plan;
+};
+
+} // namespace gr::aircomp::dsp

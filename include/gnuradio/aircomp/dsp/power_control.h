@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/aircomp/dsp/rapp.h>
+
+#include <optional>
+#include <vector>
+
+namespace gr::aircomp::dsp {
+
+struct power_settings {
+    /// Output back-off; in a cell, the least allowed. None stands for a linear amplifier.
+    std::optional<double> backoff_db = 3.3;
+    double saturation = 1;
+    double smoothness = 3;
+
+    /// Equally likely amplitudes of the unit-power input, on which the compression depends.
+    std::vector<float> envelope = { 1 };
+
+    /// One for each device makes a cell; without them all devices send the same power.
+    std::vector<double> distances_m;
+    double reference_distance_m = 10;
+    double reference_backoff_db = 30; ///< at the reference distance
+    double compensation_exponent = 4; ///< beta: the power rises with distance to this power
+};
+
+/// Finds the drive that takes each device's unit-power signal to its output back-off.
+class power_control
+{
+public:
+    explicit power_control(const power_settings& settings);
+
+    /// None if it is linear.
+    const std::optional<rapp>& amplifier() const { return d_amplifier; }
+
+    /// The amplifier's mean output power for a device at the reference distance.
+    double nominal_power() const { return d_nominal_power; }
+
+    /// The gain before the amplifier.
+    float drive(size_t device) const { return level_of(device).drive; }
+
+    /// The device's output power over the nominal power.
+    double relative_power(size_t device) const { return level_of(device).relative_power; }
+
+private:
+    struct level {
+        double relative_power;
+        float drive;
+    };
+
+    const level& level_of(size_t device) const;
+
+    std::optional<rapp> d_amplifier;
+    double d_nominal_power = 1;
+    bool d_in_cell;
+    std::vector<level> d_levels;
+};
+
+} // namespace gr::aircomp::dsp

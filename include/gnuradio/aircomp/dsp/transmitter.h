@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/aircomp/dsp/fdss_shaper.h>
+#include <gnuradio/aircomp/dsp/mapper.h>
+#include <gnuradio/aircomp/dsp/ofdm_demodulator.h>
+#include <gnuradio/aircomp/dsp/ofdm_modulator.h>
+#include <gnuradio/aircomp/dsp/power_control.h>
+
+#include <functional>
+
+namespace gr::aircomp::dsp {
+
+/// A device's chain from the mapper to the amplifier, a few symbols at a time so that it stays in
+/// the cache. Each thread needs its own. The mapper and the power control must outlive it.
+class transmitter
+{
+public:
+    using sink = std::function<void(const complex* items, size_t count)>;
+
+    /// Without `coefficients`, the mapper's symbols are the subcarriers.
+    transmitter(const waveform& waveform,
+                const mapper& mapper,
+                const std::vector<complex>& coefficients,
+                const power_control& power);
+
+    /// Hands a device's burst to `take` in pieces, as samples at the amplifier's output.
+    void send_samples(const burst& burst, size_t device, const sink& take);
+
+    /// The same as symbols: what the used subcarriers hold at the amplifier's output.
+    void send_symbols(const burst& burst, size_t device, const sink& take);
+
+    /// One step of send_symbols(), from the mapper's symbols on. The result lasts until the next
+    /// call.
+    const complex* radiate(const complex* mapped, size_t symbols, size_t device);
+
+private:
+    /// Calls use(count) with each step's symbols in d_mapped.
+    template <typename Use>
+    void map_steps(const burst& burst, size_t device, const Use& use);
+
+    const complex* shape(const complex* mapped, size_t symbols);
+
+    waveform d_waveform;
+    const mapper& d_mapper;
+    const power_control& d_power;
+    size_t d_step; ///< the most symbols at a time
+    std::optional<fdss_shaper> d_shaper;
+    ofdm_modulator d_modulator;
+    subcarrier_reader d_reader;
+    buffer d_mapped, d_subcarriers, d_samples;
+};
+
+} // namespace gr::aircomp::dsp

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include <gnuradio/aircomp/dsp/analog_link.h>
+
+#include <algorithm>
+
+namespace gr::aircomp::dsp {
+
+analog_link::analog_link(const link_settings& settings,
+                         const analog_settings& analog,
+                         bool unbiased)
+    : d_settings(settings), d_mapper(settings.waveform, analog),
+      d_filter(settings.waveform, analog, unbiased)
+{
+    retune(settings.channel, settings.power);
+}
+
+void analog_link::retune(const channel_settings& channel, const power_settings& power)
+{
+    d_settings.channel = channel;
+    d_settings.power = power;
+    d_air = std::make_unique<air>(d_settings, d_mapper, std::vector<complex>());
+}
+
+round_cost analog_link::run(const update& update, float* estimate)
+{
+    const gain_report report = d_mapper.start_round(update, d_air->start_round(update));
+    std::fill_n(estimate, update.size, 0.0f);
+
+    // Where devices take turns, one thread takes all turns of a part, so they add up in order.
+    const burst_plan& plan = d_mapper.plan();
+    const size_t parts = plan.bursts_per_turn();
+    d_air->in_parallel(parts, [&](air::worker& worker, size_t part) {
+        for (size_t index = part; index < plan.bursts(); index += parts) {
+            const burst burst = plan[index];
+            d_filter.add(d_air->carry(worker, burst), burst.values, estimate + burst.first_value);
+        }
+    });
+    d_filter.finish(report, update.size, estimate);
+    return d_air->cost();
+}
+
+std::vector<complex> analog_link::transmit(const update& update, size_t device)
+{
+    analog_mapper mapper = d_mapper;
+    air air(d_settings, mapper, {});
+    mapper.start_round(update, air.start_round(update));
+    return air.samples(device);
+}
+
+} // namespace gr::aircomp::dsp

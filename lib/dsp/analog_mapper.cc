@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "kernels/kernels.h"
+#include "require.h"
+#include <gnuradio/aircomp/dsp/analog_mapper.h>
+#include <gnuradio/aircomp/dsp/vote_mapper.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace gr::aircomp::dsp {
+
+analog_mapper::analog_mapper(const waveform& waveform, const analog_settings& settings)
+    : d_waveform(waveform.checked()), d_settings(settings), d_width(waveform.subcarriers)
+{
+    settings.checked();
+    const std::string& kind = settings.precorrection;
+    require(kind == "none" || kind == "phase" || kind == "inversion",
+            "precorrection must be none, phase or inversion, not \"{}\"", kind);
+    require_within("threshold", settings.threshold, 1e-9, 100);
+    require_within("energy_gain", settings.energy_gain.value_or(1), 1e-30, 1e30);
+    require(!settings.error_memory || (kind == "inversion" && !settings.signs()),
+            "error_memory needs precorrection \"inversion\" and payload \"value\"");
+}
+
+gain_report analog_mapper::start_round(const update& update, const channel_state& csi)
+{
+    d_plan.emplace(d_waveform, values_per_symbol(), update, d_settings.orthogonal);
+    check(update, csi);
+    d_update = d_settings.error_memory ? with_memory(update) : update;
+    find_weights(csi);
+
+    std::vector<double> squares(d_width);
+    d_powers.resize(update.devices);
+    for (size_t row = 0; row < update.devices; ++row)
+        d_powers[row] = unscaled_power(row, squares);
+    const double mean_power =
+        std::accumulate(d_powers.begin(), d_powers.end(), 0.0) / update.devices;
+    // Values too small for a float gain to lift count as zero.
+    const double gain = d_settings.energy_gain.value_or(mean_power > 1e-64 ? 1 / mean_power : 0);
+
+    gain_report report;
+    report.round = update.round;
+    report.devices = plan()[0].devices;
+    report.scale = gain > 0 ? 1 / std::sqrt(gain) : 0;
+    report.mean_gain = d_settings.precorrection == "phase" ? csi.mean_gain : 1;
+    report.senders.assign(d_width, float(update.devices));
+    for (size_t i = 0; i < d_silent.size(); ++i)
+        report.senders[i % d_width] -= d_silent[i];
+
+    kernels::scale(d_weights.data(), float(std::sqrt(gain)), d_weights.size(), d_weights.data());
+    for (double& power : d_powers)
+        power *= gain;
+    return report;
+}
+
+void analog_mapper::check(const update& update, const channel_state& csi) const
+{
+    if (needs_csi()) {
+        require(csi.subcarriers == d_width, "the csi covers {} subcarriers, but the mapper has {}",
+                csi.subcarriers, d_width);
+        require((update.first_device + update.devices) * d_width <= csi.responses.size(),
+                "device {} is sending, but the csi covers {} devices",
+                update.first_device + update.devices - 1, csi.responses.size() / d_width);
+    }
+    if (!d_settings.error_memory)
+        return;
+    require(d_remembered.empty() ||
+                (update.devices == d_update.devices && update.size == d_update.size),
+            "error_memory needs updates of one shape: {} by {} follows {} by {}", update.devices,
+            update.size, d_update.devices, d_update.size);
+    // Checked now, so that a refused update leaves the memory as it was.
+    for (size_t i = 0; i < update.devices * update.size; ++i)
+        if (!std::isfinite(update.values[i]))
+            update.refuse(update.first_device + i / update.size);
+}
+
+/// Adds what the last round's silent subcarriers held back.
+update analog_mapper::with_memory(update update)
+{
+    d_remembered.resize(update.devices * update.size);
+    d_silent.resize(update.devices * d_width);
+    for (size_t row = 0, at = 0; row < update.devices; ++row)
+        for (size_t i = 0, k = 0; i < update.size; ++i, ++at, k = k + 1 < d_width ? k + 1 : 0)
+            d_remembered[at] =
+                update.values[at] + (d_silent[row * d_width + k] ? d_remembered[at] : 0);
+    update.values = d_remembered.data();
+    return update;
+}
+
+void analog_mapper::find_weights(const channel_state& csi)
+{
+    d_weights.assign(d_update.devices * d_width, 1);
+    if (!needs_csi())
+        return;
+    const complex* responses = &csi.responses[d_update.first_device * d_width];
+    if (d_settings.precorrection == "phase")
+        return kernels::cancel_phase(responses, d_weights.size(), d_weights.data());
+    d_silent.resize(d_weights.size());
+    for (size_t i = 0; i < d_weights.size(); ++i) {
+        const float power = std::norm(responses[i]);
+        d_silent[i] = power < d_settings.threshold;
+        d_weights[i] = d_silent[i] ? 0 : std::conj(responses[i]) / power;
+    }
+}
+
+double analog_mapper::unscaled_power(size_t row, std::vector<double>& squares) const
+{
+    const size_t size = d_update.size, per_symbol = values_per_symbol();
+    if (d_settings.signs()) {
+        for (size_t k = 0; k < d_width; ++k) // the number of signs on each subcarrier
+            squares[k] = divide_up(size - std::min(size, 2 * k), per_symbol) +
+                         divide_up(size - std::min(size, 2 * k + 1), per_symbol);
+    } else {
+        std::fill(squares.begin(), squares.end(), 0);
+        kernels::add_squares(d_update.values + row * size, size, d_width, squares.data());
+    }
+    double energy = 0;
+    for (size_t k = 0; k < d_width; ++k)
+        energy += squares[k] * std::norm(d_weights[row * d_width + k]);
+    if (!std::isfinite(energy))
+        d_update.refuse(d_update.first_device + row);
+    return energy / (plan().symbols(size) * d_width);
+}
+
+void analog_mapper::map(size_t device, size_t first_value, size_t symbols, complex* out) const
+{
+    std::vector<float> values(symbols * values_per_symbol());
+    const size_t given = std::min(values.size(), d_update.size - first_value);
+    if (d_settings.signs()) {
+        std::vector<uint8_t> codes(given);
+        draw_votes(d_update, d_settings.seed, device, first_value, given, codes.data());
+        for (size_t i = 0; i < given; ++i)
+            values[i] = float(1 - 2 * int(codes[i] / kernels::code_side));
+    } else {
+        std::copy_n(d_update.row(device) + first_value, given, values.data());
+    }
+    d_settings.apply_scrambling(d_update.round, first_value, given, values.data());
+
+    const complex* weights = &d_weights[(device - d_update.first_device) * d_width];
+    const float* next = values.data();
+    for (; symbols > 0; --symbols, next += values_per_symbol(), out += d_width)
+        if (d_settings.signs())
+            kernels::multiply(reinterpret_cast<const complex*>(next), weights, d_width, out);
+        else
+            for (size_t k = 0; k < d_width; ++k)
+                out[k] = weights[k] * next[k];
+}
+
+} // namespace gr::aircomp::dsp

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "require.h"
+#include <gnuradio/aircomp/dsp/channel_model.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::aircomp::dsp {
+namespace {
+
+/// The longest delay or timing error, in samples of the stream.
+constexpr double max_delay = 65536;
+
+/// Reads a setting that has no entry, one for all devices, or one for each.
+double of_device(const std::vector<double>& setting, size_t device)
+{
+    return setting.empty() ? 0 : setting[setting.size() == 1 ? 0 : device];
+}
+
+void require_per_device(const char* name,
+                        const std::vector<double>& setting,
+                        size_t devices,
+                        double most)
+{
+    require(setting.size() <= 1 || setting.size() == devices,
+            "{} needs one value, or one for each of {} devices, not {}", name, devices,
+            setting.size());
+    for (const double value : setting)
+        require_within(name, value, -most, most);
+}
+
+double either_way(const random_stream& random, double most)
+{
+    return most * (2 * random.uniform(0) - 1);
+}
+
+} // namespace
+
+channel_model::channel_model(const waveform& waveform,
+                             const channel_settings& settings,
+                             int devices,
+                             uint64_t seed)
+    : d_waveform(waveform.checked()), d_settings(settings), d_profile(settings), d_devices(devices),
+      d_seed(seed)
+{
+    require_within("devices", devices, 1, max_devices);
+    check();
+    find_span();
+    d_mean_gain = d_profile.mean_gain(settings.csi_error);
+    d_reader.emplace(waveform, 1, latency());
+    if (settings.timing_error_s.size() <= 1 && settings.timing_jitter_s == 0)
+        d_common_paths = std::make_shared<delay_line>(waveform, d_profile.delays_s,
+                                                      of_device(settings.timing_error_s, 0));
+}
+
+void channel_model::check() const
+{
+    const channel_settings& s = d_settings;
+    const double rate = d_waveform.stream_rate();
+    require(s.fading == "block" || s.fading == "static",
+            "fading must be block or static, not \"{}\"", s.fading);
+    require_within("doppler_hz", s.doppler_hz, 0, rate / 100);
+    require(s.doppler_hz == 0 || (s.fading == "block" && s.channel != "awgn"),
+            "doppler_hz needs a channel that fades, and fading \"block\"");
+    for (const double delay_s : d_profile.delays_s)
+        require_within("each of delays_s", delay_s, 0, max_delay / rate);
+    require_per_device("timing_error_s", s.timing_error_s, d_devices, max_delay / rate);
+    require_within("timing_jitter_s", s.timing_jitter_s, 0, max_delay / rate);
+    require_per_device("carrier_offset_hz", s.carrier_offset_hz, d_devices, rate / 2);
+    require_within("carrier_spread_hz", s.carrier_spread_hz, 0, rate / 2);
+    require(s.distances_m.empty() || s.distances_m.size() == d_devices,
+            "distances_m needs one value for each of {} devices, not {}", d_devices,
+            s.distances_m.size());
+    for (const double distance_m : s.distances_m)
+        require_within("each of distances_m", distance_m, 1e-3, 1e9);
+    require_within("reference_distance_m", s.reference_distance_m, 1e-3, 1e9);
+    require_within("path_loss_exponent", s.path_loss_exponent, 0, 8);
+    require_within("csi_error", s.csi_error, 0, 1e6);
+}
+
+void channel_model::find_span()
+{
+    for (size_t device = 0; device < std::max<size_t>(1, d_settings.timing_error_s.size());
+         ++device)
+        for (const double delay_s : d_profile.delays_s) {
+            const auto reach = delay_line::reach(
+                d_waveform, delay_s + of_device(d_settings.timing_error_s, device),
+                d_settings.timing_jitter_s);
+            d_span = { std::min(d_span.first, reach.first), std::max(d_span.last, reach.last) };
+        }
+}
+
+double channel_model::carrier_offset(size_t device) const
+{
+    const double drawn_hz =
+        either_way({ d_seed, purpose::carrier, 0, device }, d_settings.carrier_spread_hz);
+    return (of_device(d_settings.carrier_offset_hz, device) + drawn_hz) / d_waveform.stream_rate();
+}
+
+float channel_model::path_gain(size_t device) const
+{
+    if (d_settings.distances_m.empty())
+        return 1;
+    return float(std::pow(d_settings.distances_m[device] / d_settings.reference_distance_m,
+                          -d_settings.path_loss_exponent / 2));
+}
+
+bool channel_model::is_diagonal() const
+{
+    const auto& offsets = d_settings.carrier_offset_hz;
+    const waveform& w = d_waveform;
+    return d_settings.doppler_hz == 0 && d_settings.carrier_spread_hz == 0 &&
+           std::all_of(offsets.begin(), offsets.end(), [](double hz) { return hz == 0; }) &&
+           d_span.first >= -long(w.samples(w.advance)) &&
+           d_span.last <= long(w.samples(w.prefix - w.ramp - w.advance));
+}
+
+device_channel channel_model::draw(uint64_t round, size_t device, double start, double step) const
+{
+    require(device < d_devices, "device {} is sending, but the channel is set to {} devices",
+            device, d_devices);
+    auto paths = d_common_paths;
+    if (!paths) {
+        const double drawn_s =
+            either_way({ d_seed, purpose::timing, round, device }, d_settings.timing_jitter_s);
+        paths = std::make_shared<delay_line>(
+            d_waveform, d_profile.delays_s, of_device(d_settings.timing_error_s, device) + drawn_s);
+    }
+    const random_stream random(d_seed, purpose::fading, d_settings.fading == "static" ? 0 : round,
+                               device);
+    return { fading_process(d_profile, random, doppler(), start, step), std::move(paths) };
+}
+
+channel_state channel_model::state(uint64_t round)
+{
+    const size_t width = d_waveform.subcarriers, period = d_waveform.fft_samples();
+    channel_state state{ round, width, d_mean_gain, std::vector<complex>(d_devices * width) };
+    buffer taps(std::max(period, d_span.size()));
+    for (size_t device = 0; device < d_devices; ++device) {
+        const device_channel channel = draw(round, device);
+        clear(taps.data(), taps.size());
+        channel.paths->add(channel.fading.gains(), d_span.first, taps.data());
+        for (size_t i = period; i < taps.size(); ++i) // subcarriers can't tell taps a period apart
+            taps[i % period] += taps[i];
+        d_reader->read(taps.data(), &state.responses[device * width]);
+    }
+    return state;
+}
+
+channel_state channel_model::estimate(channel_state state) const
+{
+    for (size_t device = 0; device < d_devices; ++device)
+        random_stream(d_seed, purpose::estimation, state.round, device)
+            .add_gaussian(0, d_settings.csi_error, state.subcarriers,
+                          &state.responses[device * state.subcarriers]);
+    return state;
+}
+
+} // namespace gr::aircomp::dsp

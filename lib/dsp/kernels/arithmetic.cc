@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "dsp/kernels/arithmetic.cc"
+#include <hwy/foreach_target.h>
+
+#include "vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace gr::aircomp::dsp::kernels::HWY_NAMESPACE {
+
+void multiply(const complex* a, const complex* b, size_t count, complex* out)
+{
+    in_strides<pairs>(count, [=](size_t i, size_t n) HWY_ATTR {
+        store(product(load(a + i, n), load(b + i, n)), out + i, n);
+    });
+}
+
+void multiply_add(const complex* a, const complex* b, size_t count, complex* sum)
+{
+    in_strides<pairs>(count, [=](size_t i, size_t n) HWY_ATTR {
+        store(hn::Add(load(sum + i, n), product(load(a + i, n), load(b + i, n))), sum + i, n);
+    });
+}
+
+void rotate(const complex* in, const complex* phasors, complex common, size_t count, complex* out)
+{
+    const floats turn = hn::OddEven(all(common.imag()), all(common.real()));
+    in_strides<pairs>(count, [&](size_t i, size_t n) HWY_ATTR {
+        store(product(load(in + i, n), product(turn, load(phasors + i, n))), out + i, n);
+    });
+}
+
+float energy(const complex* in, size_t count)
+{
+    floats sum = hn::Zero(df);
+    in_strides<pairs>(count, [&](size_t i, size_t n) HWY_ATTR {
+        const floats z = load(in + i, n);
+        sum = hn::MulAdd(z, z, sum);
+    });
+    return hn::GetLane(hn::SumOfLanes(df, sum));
+}
+
+void cancel_phase(const complex* in, size_t count, complex* out)
+{
+    in_strides<pairs>(count, [=](size_t i, size_t n) HWY_ATTR {
+        const floats z = load(in + i, n), squares = hn::Mul(z, z);
+        const floats size = hn::Sqrt(hn::Add(squares, hn::Reverse2(df, squares)));
+        const floats unit = hn::Div(hn::OddEven(hn::Neg(z), z), size);
+        store(hn::IfThenElse(hn::Eq(size, all(0)), hn::OddEven(all(0), all(1)), unit), out + i, n);
+    });
+}
+
+// The compiler vectorises this one for each target.
+void add_squares(const float* in, size_t count, size_t period, double* sums)
+{
+    for (size_t first = 0; first < count; first += period)
+        for (size_t i = 0; i < std::min(period, count - first); ++i)
+            sums[i] += double(in[first + i]) * in[first + i];
+}
+
+} // namespace gr::aircomp::dsp::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+#include <volk/volk.h>
+
+namespace gr::aircomp::dsp::kernels {
+
+HWY_EXPORT(multiply);
+HWY_EXPORT(multiply_add);
+HWY_EXPORT(rotate);
+HWY_EXPORT(energy);
+HWY_EXPORT(cancel_phase);
+HWY_EXPORT(add_squares);
+
+void scale(const complex* in, float gain, size_t count, complex* out)
+{
+    volk_32f_s32f_multiply_32f(reinterpret_cast<float*>(out), reinterpret_cast<const float*>(in),
+                               gain, unsigned(2 * count));
+}
+
+void multiply(const complex* a, const complex* b, size_t count, complex* out)
+{
+    HWY_DYNAMIC_DISPATCH(multiply)(a, b, count, out);
+}
+
+void multiply_add(const complex* a, const complex* b, size_t count, complex* sum)
+{
+    HWY_DYNAMIC_DISPATCH(multiply_add)(a, b, count, sum);
+}
+
+void rotate(const complex* in, const complex* phasors, complex common, size_t count, complex* out)
+{
+    HWY_DYNAMIC_DISPATCH(rotate)(in, phasors, common, count, out);
+}
+
+float energy(const complex* in, size_t count)
+{
+    return HWY_DYNAMIC_DISPATCH(energy)(in, count);
+}
+
+void cancel_phase(const complex* in, size_t count, complex* out)
+{
+    HWY_DYNAMIC_DISPATCH(cancel_phase)(in, count, out);
+}
+
+void add_squares(const float* in, size_t count, size_t period, double* sums)
+{
+    HWY_DYNAMIC_DISPATCH(add_squares)(in, count, period, sums);
+}
+
+} // namespace gr::aircomp::dsp::kernels
+#endif

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/aircomp/dsp/types.h>
+
+/// The loops that touch every sample or vote, each compiled for several instruction sets and chosen
+/// at run time. An element's result never depends on its place in a call or on its address, which
+/// is what makes streams identical at any chunk size. Outputs may be inputs, unless stated.
+namespace gr::aircomp::dsp::kernels {
+
+/// Rows of a matrix or table are padded with zeros to a multiple of this many elements.
+inline constexpr size_t row_multiple = 8;
+
+// arithmetic.cc
+
+/// out = gain * in
+void scale(const complex* in, float gain, size_t count, complex* out);
+
+/// out = a * b
+void multiply(const complex* a, const complex* b, size_t count, complex* out);
+
+/// sum += a * b
+void multiply_add(const complex* a, const complex* b, size_t count, complex* sum);
+
+/// out = in * phasors * common
+void rotate(const complex* in, const complex* phasors, complex common, size_t count, complex* out);
+
+/// The sum of |in|^2.
+float energy(const complex* in, size_t count);
+
+/// out = in / |in|, conjugated; 1 where in is 0.
+void cancel_phase(const complex* in, size_t count, complex* out);
+
+/// sums[i % period] += in[i]^2, in double precision.
+void add_squares(const float* in, size_t count, size_t period, double* sums);
+
+// rows.cc
+
+inline constexpr size_t max_sparse_size = 256;
+
+/// out = matrix * in, for a square matrix stored as padded columns, provided that at most `most` of
+/// `in` are not zero. Otherwise it returns false and leaves `out`, which must not be `in`.
+bool sparse_product(
+    const complex* columns, const complex* in, size_t size, size_t most, complex* out);
+
+/// One device's part in add_table_rows().
+struct table_term {
+    const complex* table;
+    const complex* weights;  ///< a padded row
+    const uint32_t* offsets; ///< into the table, one a symbol, and valid ones up to a multiple of 8
+};
+
+/// For each symbol, sums[symbol] += the sum over terms of weights * (the row at offsets[symbol]).
+void add_table_rows(
+    const table_term* terms, size_t count, size_t symbols, size_t width, complex* sums);
+
+// votes.cc
+
+/// A vote's code has its quarter turns of phase in two bits, and above them 1 for a vote of -1.
+inline constexpr unsigned code_bits = 3, code_phase = 3, code_side = 4;
+
+/// Turns random bytes into the codes of the values' signs; a zero keeps its random sign.
+/// Returns whether all values are finite.
+bool encode_votes(const float* values, size_t count, uint8_t* codes);
+
+inline constexpr size_t max_table_votes = 6;
+
+/// offsets[symbol] = stride * (the symbol's codes as one number, the first in the lowest bits)
+void table_offsets(
+    const uint8_t* codes, size_t votes, size_t symbols, uint32_t stride, uint32_t* offsets);
+
+// rapp.cc
+
+/// out = Rapp(drive * in)
+void rapp(
+    const complex* in, float drive, float saturation, float smoothness, size_t count, complex* out);
+
+// random.cc
+
+/// Two words for each counter from `counter` on. `out` has room up to a multiple of 64 counters.
+void random_words(uint64_t key, uint64_t counter, size_t count, uint32_t* out);
+
+/// Adds one circular Gaussian number of the given rms for each counter from `counter` on.
+void add_gaussian(uint64_t key, uint64_t counter, float rms, size_t count, complex* samples);
+
+} // namespace gr::aircomp::dsp::kernels

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "require.h"
+#include <gnuradio/aircomp/dsp/matched_filter.h>
+
+#include <cmath>
+
+namespace gr::aircomp::dsp {
+
+matched_filter::matched_filter(const waveform& waveform, const analog_format& format, bool unbiased)
+    : d_width(waveform.checked().subcarriers), d_format(format.checked()), d_unbiased(unbiased)
+{
+}
+
+void matched_filter::add(const complex* subcarriers, size_t count, float* sums) const
+{
+    const auto* parts = reinterpret_cast<const float*>(subcarriers);
+    const size_t step = d_format.signs() ? 1 : 2;
+    for (size_t i = 0; i < count; ++i)
+        sums[i] += parts[i * step];
+}
+
+void matched_filter::finish(const gain_report& report, size_t count, float* sums) const
+{
+    require(report.senders.size() == d_width, "the gain message covers {} subcarriers, not {}",
+            report.senders.size(), d_width);
+    std::vector<float> weights;
+    for (const float senders : report.senders)
+        weights.push_back(
+            senders > 0 ? float(report.scale / (senders * (d_unbiased ? report.mean_gain : 1)))
+                        : 0);
+
+    d_format.apply_scrambling(report.round, 0, count, sums);
+    const bool signs = d_format.signs();
+    bool finite = true;
+    for (size_t i = 0, k = 0; i < count; ++i, k = k + 1 < d_width ? k + 1 : 0) {
+        const float sum = signs ? sums[i] : sums[i] * weights[k];
+        finite &= std::isfinite(sum);
+        sums[i] = signs ? float((sum > 0) - (sum < 0)) : sum;
+    }
+    require(finite, "the received signal holds NaN or infinity");
+}
+
+} // namespace gr::aircomp::dsp

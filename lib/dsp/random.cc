@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "kernels/kernels.h"
+#include <gnuradio/aircomp/dsp/random.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace gr::aircomp::dsp {
+namespace {
+
+/// Folds a word into a hash with SplitMix64's finaliser, so that neighbouring seeds share nothing.
+uint64_t fold(uint64_t hash, uint64_t word)
+{
+    uint64_t z = hash + 0x9e3779b97f4a7c15 * (word + 1);
+    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
+    z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
+    return z ^ (z >> 31);
+}
+
+} // namespace
+
+random_stream::random_stream(uint64_t seed, purpose purpose, uint64_t round, uint64_t device)
+    : d_key(fold(fold(fold(fold(0, seed), uint64_t(purpose)), round), device))
+{
+}
+
+void random_stream::bytes(uint64_t position, size_t count, uint8_t* out) const
+{
+    constexpr size_t draw_bytes = 8, most_draws = 256;
+    alignas(64) uint32_t words[2 * most_draws];
+    while (count > 0) {
+        const size_t skip = position % draw_bytes;
+        const size_t take = std::min(count, sizeof(words) - skip);
+        kernels::random_words(d_key, position / draw_bytes, divide_up(skip + take, draw_bytes),
+                              words);
+        std::memcpy(out, reinterpret_cast<const uint8_t*>(words) + skip, take);
+        position += take;
+        out += take;
+        count -= take;
+    }
+}
+
+double random_stream::uniform(uint64_t position) const
+{
+    return (fold(d_key, position) >> 11) * 0x1p-53;
+}
+
+void random_stream::add_gaussian(uint64_t position,
+                                 double power,
+                                 size_t count,
+                                 complex* samples) const
+{
+    if (power > 0)
+        kernels::add_gaussian(d_key, position, float(std::sqrt(power)), count, samples);
+}
+
+} // namespace gr::aircomp::dsp
