@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/aircomp/dsp/analog_settings.h>
+#include <gnuradio/aircomp/dsp/burst.h>
+#include <gnuradio/aircomp/dsp/channel_model.h>
+#include <pmt/pmt.h>
+
+/// The PDUs that our blocks exchange; docs/blocks.md lists their entries. The readers throw
+/// std::invalid_argument, with the cause, for anything else.
+namespace gr::aircomp::messages {
+
+/// The round that any of them belongs to.
+uint64_t read_round(const pmt::pmt_t& pdu);
+
+/// The result points into the PDU.
+dsp::update read_update(const pmt::pmt_t& pdu);
+
+pmt::pmt_t write_csi(const dsp::channel_state& state);
+dsp::channel_state read_csi(const pmt::pmt_t& pdu);
+
+pmt::pmt_t write_gain(const dsp::gain_report& report);
+dsp::gain_report read_gain(const pmt::pmt_t& pdu);
+
+/// What a receiver knows of a finished round.
+struct round_summary {
+    uint64_t round = 0;
+    size_t devices = 0;
+    dsp::round_cost cost;
+};
+
+pmt::pmt_t write_aggregate(const round_summary& summary, const std::vector<float>& values);
+
+} // namespace gr::aircomp::messages

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "dsp/require.h"
+
+#include <pmt/pmt.h>
+
+#include <optional>
+#include <vector>
+
+namespace gr::aircomp {
+
+/// Builds a PMT dictionary from distinct names, without dict_add's search for each.
+class dictionary_writer
+{
+public:
+    template <typename T>
+    dictionary_writer& operator()(const char* name, const T& value)
+    {
+        if constexpr (std::is_integral_v<T>)
+            return add(name, pmt::from_long(long(value)));
+        else if constexpr (std::is_floating_point_v<T>)
+            return add(name, pmt::from_double(value));
+        else
+            return add(name, pmt::intern(value));
+    }
+
+    const pmt::pmt_t& dictionary() const { return d_dictionary; }
+
+private:
+    dictionary_writer& add(const char* name, const pmt::pmt_t& value);
+
+    pmt::pmt_t d_dictionary = pmt::make_dict();
+};
+
+/// Reads a PMT dictionary, and throws std::invalid_argument for a missing or mistyped entry.
+class dictionary_reader
+{
+public:
+    /// `what` names the dictionary in messages.
+    dictionary_reader(const pmt::pmt_t& dictionary, const char* what);
+
+    bool has(const char* name) const { return find(name) != nullptr; }
+
+    void operator()(const char* name, uint64_t& value) const;
+    void operator()(const char* name, double& value) const;
+    void operator()(const char* name, std::string& value) const;
+
+private:
+    const pmt::pmt_t* find(const char* name) const;
+    const pmt::pmt_t& at(const char* name) const;
+
+    const char* d_what;
+    std::vector<std::pair<pmt::pmt_t, pmt::pmt_t>> d_entries;
+};
+
+} // namespace gr::aircomp

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "mac_input.h"
+#include "dsp/require.h"
+
+namespace gr::aircomp {
+
+void mac_input::use(const std::shared_ptr<const dsp::channel_model>& model)
+{
+    if (model == d_model)
+        return;
+    d_sum.emplace(*model);
+    d_model = model;
+    d_open = false;
+}
+
+void mac_input::gather(const dsp::complex* samples)
+{
+    while (!is_complete() && d_reader.ready()) {
+        if (!d_open)
+            start_burst();
+        const bool plain = d_reader.is_plain();
+        const burst_reader::piece piece = d_reader.take(plain ? d_sum->hop() - d_length : SIZE_MAX);
+        for (const tag_t& tag : piece.tags)
+            note(tag, plain ? d_length + d_sum->latency() : piece.position);
+        d_sum->push(samples + piece.first, piece.count, d_gain);
+        d_length = plain ? d_length + piece.count : d_reader.header().length;
+        if (piece.ends) {
+            d_sum->close();
+            d_open = false;
+        }
+    }
+}
+
+void mac_input::start_burst()
+{
+    d_open = true;
+    if (d_reader.is_plain())
+        return d_sum->open(0, d_number, d_reader.position());
+    const burst_tag& burst = d_bursts.emplace_back(d_reader.header());
+    d_sum->open(burst.round, burst.device, burst.start);
+}
+
+void mac_input::note(tag_t tag, uint64_t position)
+{
+    if (tag.key == nominal_power_key()) {
+        const double power = pmt::is_real(tag.value) ? pmt::to_double(tag.value) : NAN;
+        dsp::require_within("the nominal_power tag", power, 1e-30, 1e30);
+        d_gain = float(1 / std::sqrt(power));
+    } else {
+        tag.offset = position;
+        d_tags.push_back(std::move(tag));
+    }
+}
+
+bool mac_input::is_complete() const
+{
+    if (is_empty())
+        return false;
+    if (d_bursts.empty())
+        return d_closed || d_length == d_sum->hop();
+    return !d_open && d_bursts.size() == d_bursts.front().devices;
+}
+
+void mac_input::close()
+{
+    d_sum->close();
+    d_closed = true;
+}
+
+void mac_input::drain(size_t count, dsp::complex* out)
+{
+    d_sum->drain(d_bursts.empty() ? 0 : d_sum->latency(), count, out);
+    d_length = 0;
+    d_bursts.clear();
+    d_tags.clear();
+}
+
+} // namespace gr::aircomp

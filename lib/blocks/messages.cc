@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "dictionary.h"
+#include <gnuradio/aircomp/messages.h>
+
+namespace gr::aircomp::messages {
+namespace {
+
+dictionary_reader metadata(const pmt::pmt_t& pdu, const char* what)
+{
+    dsp::require(pmt::is_pair(pdu) && pmt::is_uniform_vector(pmt::cdr(pdu)), "{} must be a PDU",
+                 what);
+    return { pmt::car(pdu), what };
+}
+
+} // namespace
+
+uint64_t read_round(const pmt::pmt_t& pdu)
+{
+    uint64_t round;
+    metadata(pdu, "the message")("round", round);
+    return round;
+}
+
+dsp::update read_update(const pmt::pmt_t& pdu)
+{
+    const dictionary_reader read = metadata(pdu, "an update");
+    dsp::update update;
+    read("round", update.round);
+    read("devices", update.devices);
+    if (read.has("first_device"))
+        read("first_device", update.first_device);
+    dsp::require_within("an update's devices", update.devices, 1, dsp::max_devices);
+    dsp::require_within("an update's first_device", update.first_device, 0,
+                        dsp::max_devices - update.devices);
+    dsp::require(pmt::is_f32vector(pmt::cdr(pdu)), "an update must hold 32-bit floats");
+
+    size_t count = pmt::length(pmt::cdr(pdu));
+    dsp::require(count > 0 && count % update.devices == 0,
+                 "an update has the wrong length: {} values don't make equal rows for {} devices",
+                 count, update.devices);
+    update.values = pmt::f32vector_elements(pmt::cdr(pdu), count);
+    update.size = count / update.devices;
+    return update;
+}
+
+pmt::pmt_t write_csi(const dsp::channel_state& state)
+{
+    dictionary_writer write;
+    write("round", state.round)("subcarriers", state.subcarriers)("mean_gain", state.mean_gain);
+    return pmt::cons(write.dictionary(),
+                     pmt::init_c32vector(state.responses.size(), state.responses));
+}
+
+dsp::channel_state read_csi(const pmt::pmt_t& pdu)
+{
+    const dictionary_reader read = metadata(pdu, "a csi message");
+    dsp::channel_state state;
+    read("round", state.round);
+    read("subcarriers", state.subcarriers);
+    read("mean_gain", state.mean_gain);
+    dsp::require(pmt::is_c32vector(pmt::cdr(pdu)), "a csi message must hold complex floats");
+    state.responses = pmt::c32vector_elements(pmt::cdr(pdu));
+    for (const dsp::complex response : state.responses)
+        dsp::require(std::isfinite(std::norm(response)),
+                     "the csi of round {} holds NaN or infinity", state.round);
+    return state;
+}
+
+pmt::pmt_t write_gain(const dsp::gain_report& report)
+{
+    dictionary_writer write;
+    write("round", report.round)("devices", report.devices);
+    write("scale", report.scale)("mean_gain", report.mean_gain);
+    return pmt::cons(write.dictionary(),
+                     pmt::init_f32vector(report.senders.size(), report.senders));
+}
+
+dsp::gain_report read_gain(const pmt::pmt_t& pdu)
+{
+    const dictionary_reader read = metadata(pdu, "a gain message");
+    dsp::gain_report report;
+    read("round", report.round);
+    read("devices", report.devices);
+    read("scale", report.scale);
+    read("mean_gain", report.mean_gain);
+    dsp::require(pmt::is_f32vector(pmt::cdr(pdu)), "a gain message must hold 32-bit floats");
+    report.senders = pmt::f32vector_elements(pmt::cdr(pdu));
+    return report;
+}
+
+pmt::pmt_t write_aggregate(const round_summary& summary, const std::vector<float>& values)
+{
+    dictionary_writer write;
+    write("round", summary.round)("devices", summary.devices);
+    write("airtime_s", summary.cost.airtime_s)("energy", summary.cost.energy);
+    return pmt::cons(write.dictionary(), pmt::init_f32vector(values.size(), values));
+}
+
+} // namespace gr::aircomp::messages

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <pybind11/complex.h>
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+namespace py = pybind11;
+
+namespace gr::aircomp::bindings {
+
+using float_array = py::array_t<float, py::array::c_style | py::array::forcecast>;
+
+/// Sets a bound struct's fields from keyword arguments. A wrong name or type is a TypeError that
+/// names the setting.
+void assign(const py::handle& settings, const py::kwargs& changes);
+
+template <typename Settings>
+Settings with(Settings settings, const py::kwargs& changes)
+{
+    assign(py::cast(&settings, py::return_value_policy::reference), changes);
+    return settings;
+}
+
+void bind_settings(py::module_& module);
+void bind_blocks(py::module_& module);
+void bind_message_block(py::module_& module);
+void bind_links(py::module_& module);
+
+} // namespace gr::aircomp::bindings

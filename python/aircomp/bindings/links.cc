@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+// The links release the GIL and are not thread-safe; aircomp.Link holds the lock.
+
+#include "bindings.h"
+#include <gnuradio/aircomp/dsp/analog_link.h>
+#include <gnuradio/aircomp/dsp/vote_link.h>
+
+namespace gr::aircomp::bindings {
+namespace {
+
+using namespace pybind11::literals;
+
+dsp::update as_update(const float_array& values, uint64_t round)
+{
+    return { round, 0, size_t(values.shape(0)), size_t(values.shape(1)), values.data() };
+}
+
+template <typename Work>
+auto without_gil(const Work& work)
+{
+    const py::gil_scoped_release released;
+    return work();
+}
+
+template <typename Link>
+py::class_<Link> link_class(py::module_& module, const char* name)
+{
+    return py::class_<Link>(module, name)
+        .def("retune", &Link::retune, "channel"_a, "power"_a)
+        .def_property_readonly("method", &Link::method)
+        .def("transmit", [](Link& link, const float_array& values, uint64_t round, size_t device) {
+            const dsp::update update = as_update(values, round);
+            const auto samples = without_gil([&] { return link.transmit(update, device); });
+            return py::array_t<dsp::complex>(samples.size(), samples.data());
+        });
+}
+
+} // namespace
+
+void bind_links(py::module_& module)
+{
+    // Both run() methods return (aggregate, energies, airtime_s, energy).
+    link_class<dsp::vote_link>(module, "VoteLink")
+        .def(py::init<const dsp::link_settings&, const std::vector<dsp::complex>&>())
+        .def("run", [](dsp::vote_link& link, const float_array& values, uint64_t round) {
+            const dsp::update update = as_update(values, round);
+            float_array votes(update.size), energies({ update.size, size_t{ 2 } });
+            float *vote_data = votes.mutable_data(), *energy_data = energies.mutable_data();
+            const auto cost = without_gil([&] { return link.run(update, vote_data, energy_data); });
+            return py::make_tuple(votes, energies, cost.airtime_s, cost.energy);
+        });
+
+    link_class<dsp::analog_link>(module, "AnalogLink")
+        .def(py::init<const dsp::link_settings&, const dsp::analog_settings&, bool>())
+        .def("run", [](dsp::analog_link& link, const float_array& values, uint64_t round) {
+            const dsp::update update = as_update(values, round);
+            float_array estimate(update.size);
+            float* data = estimate.mutable_data();
+            const auto cost = without_gil([&] { return link.run(update, data); });
+            return py::make_tuple(estimate, py::none(), cost.airtime_s, cost.energy);
+        });
+}
+
+} // namespace gr::aircomp::bindings

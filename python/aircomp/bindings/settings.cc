@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "bindings.h"
+#include <gnuradio/aircomp/dsp/air.h>
+#include <gnuradio/aircomp/dsp/analog_settings.h>
+
+namespace gr::aircomp::bindings {
+namespace {
+
+using namespace dsp;
+
+template <typename Settings, typename... Bases>
+py::class_<Settings, Bases...> settings_class(py::module_& module, const char* name)
+{
+    return py::class_<Settings, Bases...>(module, name).def(py::init([](const py::kwargs& changes) {
+        return with(Settings(), changes);
+    }));
+}
+
+/// A field that takes None, one number, or any sequence of numbers.
+template <typename Class, typename Settings, typename T>
+void def_numbers(Class& bound, const char* name, std::vector<T> Settings::*field)
+{
+    bound.def_property(
+        name, [field](const Settings& settings) { return settings.*field; },
+        [field](Settings& settings,
+                std::optional<py::array_t<T, py::array::c_style | py::array::forcecast>> numbers) {
+            settings.*field =
+                numbers ? std::vector<T>(numbers->data(), numbers->data() + numbers->size())
+                        : std::vector<T>();
+        });
+}
+
+void bind_waveform(py::module_& module)
+{
+    py::class_<waveform>(module, "Waveform",
+                         "The numerology that both ends share, from keyword arguments. "
+                         "Each block keeps a copy.")
+        .def(py::init([](const py::kwargs& changes) {
+            return waveform(with(waveform(), changes).checked());
+        }))
+        .def_readwrite("sample_rate", &waveform::sample_rate)
+        .def_readwrite("fft_size", &waveform::fft_size)
+        .def_readwrite("subcarriers", &waveform::subcarriers)
+        .def_readwrite("oversampling", &waveform::oversampling)
+        .def_readwrite("prefix", &waveform::prefix)
+        .def_readwrite("ramp", &waveform::ramp)
+        .def_readwrite("advance", &waveform::advance)
+        .def_readwrite("padding", &waveform::padding)
+        .def_readwrite("burst_symbols", &waveform::burst_symbols)
+        .def_readwrite("sweep", &waveform::sweep)
+        .def_readwrite("votes_per_symbol", &waveform::votes_per_symbol)
+        .def_readwrite("guard", &waveform::guard)
+        .def_readwrite("lead", &waveform::lead)
+        .def_property_readonly("guard_bins",
+                               [](const waveform& self) { return vote_layout(self).guard; })
+        .def_property_readonly("lead_bins",
+                               [](const waveform& self) { return vote_layout(self).lead; })
+        .def_property_readonly("stream_rate", &waveform::stream_rate)
+        .def_property_readonly("symbol_samples", &waveform::symbol_samples)
+        .def_property_readonly("padding_samples", &waveform::padding_samples)
+        .def("__repr__",
+             [](const waveform& self) { return "<Waveform " + self.signature() + ">"; });
+}
+
+void bind_channel(py::module_& module)
+{
+    auto bound = settings_class<channel_settings>(module, "ChannelSettings");
+    bound.def_readwrite("channel", &channel_settings::channel)
+        .def_readwrite("rician_k", &channel_settings::rician_k)
+        .def_readwrite("snr_db", &channel_settings::snr_db)
+        .def_readwrite("fading", &channel_settings::fading)
+        .def_readwrite("doppler_hz", &channel_settings::doppler_hz)
+        .def_readwrite("timing_jitter_s", &channel_settings::timing_jitter_s)
+        .def_readwrite("carrier_spread_hz", &channel_settings::carrier_spread_hz)
+        .def_readwrite("reference_distance_m", &channel_settings::reference_distance_m)
+        .def_readwrite("path_loss_exponent", &channel_settings::path_loss_exponent)
+        .def_readwrite("csi_error", &channel_settings::csi_error);
+    def_numbers(bound, "delays_s", &channel_settings::delays_s);
+    def_numbers(bound, "powers_db", &channel_settings::powers_db);
+    def_numbers(bound, "timing_error_s", &channel_settings::timing_error_s);
+    def_numbers(bound, "carrier_offset_hz", &channel_settings::carrier_offset_hz);
+    def_numbers(bound, "distances_m", &channel_settings::distances_m);
+}
+
+void bind_power(py::module_& module)
+{
+    auto bound = settings_class<power_settings>(module, "PowerSettings");
+    bound.def_readwrite("backoff_db", &power_settings::backoff_db)
+        .def_readwrite("saturation", &power_settings::saturation)
+        .def_readwrite("smoothness", &power_settings::smoothness)
+        .def_readwrite("reference_distance_m", &power_settings::reference_distance_m)
+        .def_readwrite("reference_backoff_db", &power_settings::reference_backoff_db)
+        .def_readwrite("compensation_exponent", &power_settings::compensation_exponent);
+    def_numbers(bound, "envelope", &power_settings::envelope);
+    def_numbers(bound, "distances_m", &power_settings::distances_m);
+}
+
+} // namespace
+
+void assign(const py::handle& settings, const py::kwargs& changes)
+{
+    for (const auto& [name, value] : changes) {
+        if (!py::hasattr(py::type::of(settings), name))
+            throw py::type_error(
+                py::str("there is no setting {!r}").format(name).cast<std::string>());
+        if (PyObject_SetAttr(settings.ptr(), name.ptr(), value.ptr()) != 0) {
+            PyErr_Clear();
+            throw py::type_error(
+                py::str("{} can't be {!r}").format(name, value).cast<std::string>());
+        }
+    }
+}
+
+void bind_settings(py::module_& module)
+{
+    bind_waveform(module);
+    bind_channel(module);
+    bind_power(module);
+
+    settings_class<analog_format>(module, "AnalogFormat")
+        .def_readwrite("payload", &analog_format::payload)
+        .def_readwrite("scramble", &analog_format::scramble)
+        .def_readwrite("seed", &analog_format::seed);
+
+    settings_class<analog_settings, analog_format>(module, "AnalogSettings")
+        .def_readwrite("precorrection", &analog_settings::precorrection)
+        .def_readwrite("threshold", &analog_settings::threshold)
+        .def_readwrite("error_memory", &analog_settings::error_memory)
+        .def_readwrite("orthogonal", &analog_settings::orthogonal)
+        .def_readwrite("energy_gain", &analog_settings::energy_gain);
+
+    settings_class<link_settings>(module, "LinkSettings")
+        .def_readwrite("waveform", &link_settings::waveform)
+        .def_readwrite("channel", &link_settings::channel)
+        .def_readwrite("power", &link_settings::power)
+        .def_readwrite("devices", &link_settings::devices)
+        .def_readwrite("seed", &link_settings::seed)
+        .def_readwrite("threads", &link_settings::threads)
+        .def_readwrite("shortcuts", &link_settings::shortcuts);
+}
+
+} // namespace gr::aircomp::bindings
