@@ -1,0 +1,50 @@
+"""Over-the-air computation for GNU Radio.
+
+Each name is imported on first use, so that Companion and `aircomp --help` start quickly.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_NAMES_BY_MODULE = {
+    "_native": (
+        "Waveform",
+        "analog_mapper",
+        "csc_mapper",
+        "energy_detector_mv",
+        "fading_mac",
+        "matched_filter_aggregator",
+        "ofdm_demodulator",
+        "ofdm_modulator",
+        "rapp_pa",
+        "simd_targets",
+        "use_simd_target",
+    ),
+    "runtime.pdu": ("make_pdu", "read_pdu", "update_pdu"),
+    "runtime.errors": ("FlowgraphError",),
+    "runtime.run": ("run",),
+    "schemes.cell": ("place_devices",),
+    "schemes.chain": ("Chain",),
+    "schemes.link": ("Link",),
+    "schemes.link_block": ("link_block",),
+    "schemes.power": ("power_control",),
+    "schemes.sensors_block": ("sensors",),
+    "schemes.shaping": ("fdss_coefficients", "fdss_shaper"),
+    "learning.edge_devices_block": ("edge_devices",),
+    "learning.learner_block": ("learner",),
+    "learning.settings": ("LearningSettings",),
+    "experiments.train": ("train",),
+}
+_MODULE_BY_NAME = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+__all__ = sorted(_MODULE_BY_NAME)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_BY_NAME:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f".{_MODULE_BY_NAME[name]}", __name__), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,38 @@
+"""The `aircomp` command. Each command imports its work when it runs, so that help is quick."""
+
+from typing import Any
+
+import click
+
+from ..runtime.errors import FlowgraphError
+from .grc import grc
+from .train import train
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        """Show the cause of a failure in one line."""
+        try:
+            return super().invoke(context)
+        except (ValueError, OSError, FlowgraphError) as error:
+            raise click.ClickException(str(error)) from None
+        except MemoryError:
+            raise click.ClickException(
+                "this machine has too little memory for these settings"
+            ) from None
+        except KeyboardInterrupt:
+            click.echo("Stopped.", err=True)
+            context.exit(130)
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="gr-aircomp")
+def main() -> None:
+    """Over-the-air computation for GNU Radio."""
+
+
+main.add_command(train)
+main.add_command(grc)

@@ -1,0 +1,6 @@
+import click
+
+
+@click.command()
+def grc() -> None:
+    """Open GNU Radio Companion."""

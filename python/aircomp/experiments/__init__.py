@@ -1,0 +1,1 @@
+"""Whole experiments: training runs and what is built from them."""

@@ -1,0 +1,81 @@
+"""Reading settings as people type them, with errors that name the setting and its line."""
+
+import difflib
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from ..learning.formats import FORMAT
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def setting_name(typed: object) -> str:
+    """`snr_db` for "SNR-dB", "--snr-db" or "snr db"."""
+    return "_".join(str(typed).lower().replace("-", " ").split())
+
+
+def setting_value(typed: Any) -> Any:
+    """None for the ways to spell it; other text is left to the settings' types."""
+    return None if isinstance(typed, str) and typed.strip().lower() in ("none", "null") else typed
+
+
+def require_known(name: str, known: Collection[str], place: str = "") -> None:
+    if name not in known:
+        guess = difflib.get_close_matches(name, known, n=1)
+        hint = f"; did you mean {guess[0]}?" if guess else ""
+        raise ValueError(f"{place}there is no setting {name}{hint}")
+
+
+def read_settings(path: Path, known: Collection[str]) -> dict[str, Any]:
+    """The settings in a YAML file. A relative `data` path starts from the file's folder."""
+    try:
+        document = yaml.compose(path.read_bytes(), yaml.SafeLoader)
+    except yaml.YAMLError as error:
+        raise ValueError(f"{path} is not valid YAML: {error}") from None
+    settings = read_mapping(document, {*known, "format", "version"}, path) if document else {}
+    settings.pop("version", None)
+    if (found := settings.pop("format", str(FORMAT))) != str(FORMAT):
+        raise ValueError(f"{path} has format {found}, and this version reads format {FORMAT}")
+    if isinstance(settings.get("data"), str):
+        settings["data"] = path.parent / Path(settings["data"]).expanduser()
+    return settings
+
+
+def read_mapping(node: yaml.Node, known: Collection[str], path: Path) -> dict[str, Any]:
+    if not isinstance(node, yaml.MappingNode):
+        raise ValueError(f"{path}, line {node.start_mark.line + 1}: expected `setting: value`")
+    settings: dict[str, Any] = {}
+    for key, value in node.value:
+        name, place = setting_name(key.value), f"{path}, line {key.start_mark.line + 1}: "
+        require_known(name, known, place)
+        if name in settings:
+            raise ValueError(f"{place}{name} is given twice")
+        settings[name] = _read_value(value, known, path)
+    return settings
+
+
+def _read_value(node: yaml.Node, known: Collection[str], path: Path) -> Any:
+    """Scalars stay text, since YAML's own guesses read `010` as 8 and `no` as false."""
+    if isinstance(node, yaml.MappingNode):
+        return read_mapping(node, known, path)
+    if isinstance(node, yaml.SequenceNode):
+        if not all(isinstance(item, yaml.ScalarNode) for item in node.value):
+            raise ValueError(f"{path}, line {node.start_mark.line + 1}: expected a plain list")
+        return [_read_value(item, known, path) for item in node.value]
+    return None if node.tag.endswith(":null") else setting_value(node.value)
+
+
+def validated(model: type[Model], settings: Mapping[str, Any]) -> Model:
+    """Build the settings, or raise ValueError with one line about the first that is wrong."""
+    for name in settings:
+        require_known(name, model.model_fields)
+    try:
+        return model(**settings)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = first["msg"].replace("Input should", "must", 1)
+        raise ValueError(f"{first['loc'][0]} can't be {first['input']!r}: {cause}") from None

@@ -1,0 +1,16 @@
+"""The settings of a training run over a link. Light to import."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from ..learning.settings import LearningSettings
+from ..schemes.settings import LinkSettings, in_any_case
+
+
+class Experiment(LinkSettings, LearningSettings):
+    """What `aircomp train` takes, from flags, a file or Python."""
+
+    engine: Annotated[Literal["link", "blocks"], BeforeValidator(in_any_case)] = Field(
+        default="link", description="The fast link, or the streaming blocks in a flowgraph."
+    )

@@ -1,0 +1,104 @@
+"""Training over the simulated air."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from gnuradio import gr
+
+from ..learning.edge_devices_block import edge_devices
+from ..learning.learner_block import learner
+from ..learning.run_folder import RunFolder
+from ..learning.task import Task
+from ..learning.tasks import make_task
+from ..learning.training import Metrics, Training
+from ..runtime.run import run
+from ..schemes.chain import Chain
+from ..schemes.link import Link
+from ..schemes.scheme import find_scheme
+from ..schemes.settings import LinkSettings
+from .files import validated
+from .settings import Experiment
+
+
+class Run:
+    """An experiment, built and checked, so that bad settings fail before anything is written.
+
+    Attributes:
+        experiment: the settings, with `update` chosen by the scheme unless it was given.
+        training: the task and the server, with the model so far.
+    """
+
+    def __init__(self, experiment: Experiment, task: Task | None = None) -> None:
+        update = "sign" if find_scheme(experiment.scheme).gives_signs else "subgradient"
+        data = experiment.data and experiment.data.absolute()
+        self.experiment = experiment.model_copy(
+            update={"update": experiment.update or update, "data": data}
+        )
+        self._observers: list[Callable[[Metrics], None]] = []
+        build = self._build_link if experiment.engine == "link" else self._build_blocks
+        self._play = build(task)
+
+    def play(
+        self, out: Path | None = None, report: Callable[[Metrics], None] | None = None
+    ) -> None:
+        """Train to the end. Whatever ends it, the rounds so far are saved in `out`."""
+        self._observers = [report] if report else []
+        if out is None:
+            return self._play()
+        folder = RunFolder(out, self.experiment.model_dump(mode="json"))
+        self._observers.insert(0, folder.add)
+        try:
+            self._play()
+        finally:
+            folder.save(self.training, self.title)
+
+    @property
+    def title(self) -> str:
+        given = self.experiment
+        noise = "no noise" if given.snr_db is None else f"{given.snr_db:g} dB"
+        return (
+            f"{given.task} over {given.scheme}: {given.devices} devices, {given.channel}, {noise}"
+        )
+
+    def _report(self, metrics: Metrics) -> None:
+        for observer in self._observers:
+            observer(metrics)
+
+    def _build_link(self, task: Task | None) -> Callable[[], None]:
+        link = Link(**self.experiment.part(LinkSettings))
+        training = self.training = Training(
+            task or make_task(self.experiment), self.experiment, self._report
+        )
+        devices = range(self.experiment.devices)
+
+        def play() -> None:
+            while not training.is_finished:
+                number = training.next_round
+                aggregate = link(
+                    training.task.gradients(training.server.model, number, devices), number
+                )
+                training.advance(aggregate, link.airtime_s, link.energy)
+
+        return play
+
+    def _build_blocks(self, task: Task | None) -> Callable[[], None]:
+        flowgraph = gr.top_block("train")
+        chain = Chain(flowgraph, **self.experiment.part(LinkSettings))
+        task = task or make_task(self.experiment)
+        server = learner(self.experiment, task=task, report=self._report)
+        chain.close_loop(server, edge_devices(self.experiment, task=task))
+        self.training = server.training
+        return lambda: run(flowgraph)
+
+
+def train(out: str | Path | None = None, task: Any = None, **settings: Any) -> list[Metrics]:
+    """Do what `aircomp train` does, and return each round's metrics.
+
+    `task` is a task's name, or a `Task` of your own. With `out`, the run is saved there.
+    """
+    if isinstance(task, str):
+        settings["task"], task = task, None
+    history: list[Metrics] = []
+    Run(validated(Experiment, settings), task).play(Path(out) if out else None, history.append)
+    return history

@@ -1,0 +1,119 @@
+"""The server as a block."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ..runtime.message_block import MessageBlock, Pace
+from ..runtime.pdu import Pmt, make_pdu, read_pdu
+from .run_folder import RunFolder, numbered_folder
+from .settings import LearningSettings
+from .task import Task
+from .tasks import make_task
+from .training import Metrics, Training
+
+_CURVE_POINTS = 1024
+
+
+class learner(MessageBlock):
+    """Holds the model, keeps one round in flight, and ends the flowgraph after the last.
+
+    In: `aggregate`. Out: `model`; `metrics`, a PDU with a round's metrics as its metadata; and
+    `loss` and `score` (test accuracy, or test error), PDUs of the curve so far for a Time Sink.
+
+    Args:
+        settings: the same as for Edge Devices. Without `update`, it is "sign".
+        rounds_per_second: a cap, so that a run can be watched; 0 for none.
+        save_under: a folder in which each run gets a new folder for its metrics, model and plot.
+        task: replaces the task that the settings name.
+        report: is called with each round's metrics.
+    """
+
+    def __init__(
+        self,
+        settings: LearningSettings,
+        rounds_per_second: float = 0,
+        save_under: str | Path | None = None,
+        task: Task | None = None,
+        report: Callable[[Metrics], None] | None = None,
+    ) -> None:
+        super().__init__("learner", outputs=("model", "metrics", "loss", "score"))
+        self.add_input("aggregate", source="the receiver's")
+        self._settings = settings.model_copy(update={"update": settings.update or "sign"})
+        self._pace = Pace(rounds_per_second)
+        self._save_under = save_under
+        self._report = report
+        self._folder: RunFolder | None = None
+        self._begin(task or make_task(settings))
+
+    def on_start(self) -> None:
+        if self.training.next_round > 1:
+            self._begin(self.training.task)
+        if not self.has_listener("model"):
+            raise ValueError('connect its "model" port to Edge Devices')
+        if self._save_under:
+            path = numbered_folder(Path(self._save_under), self._settings.task)
+            self._folder = RunFolder(path, self._settings.model_dump(mode="json"))
+        self._send_model()
+
+    def on_aggregate(self, pdu: Pmt) -> None:
+        metadata, aggregate = read_pdu(pdu)
+        for name, expected in (
+            ("round", self.training.next_round),
+            ("devices", self._settings.devices),
+        ):
+            if metadata.get(name) != expected:
+                raise ValueError(
+                    f"the ends don't match: it expects {name} = {expected}, but the aggregate has"
+                    f" {metadata.get(name)}"
+                )
+        self.training.advance(
+            aggregate, metadata.get("airtime_s", 0.0), metadata.get("energy", 0.0)
+        )
+        if self.training.is_finished:
+            self.finish()
+        else:
+            self._send_model()
+
+    def on_stop(self) -> None:
+        if self._folder:
+            self._folder.save(self.training, self._settings.task)
+        super().on_stop()
+
+    def _begin(self, task: Task) -> None:
+        self.training = Training(task, self._settings, self._publish_metrics)
+        self._curves = {"loss": _Curve(), "score": _Curve()}
+
+    def _send_model(self) -> None:
+        self._pace.wait()
+        model, round_number = self.training.server.model, self.training.next_round
+        self.publish("model", make_pdu(model, round=round_number, task=self._settings.task))
+
+    def _publish_metrics(self, metrics: Metrics) -> None:
+        if self._folder:
+            self._folder.add(metrics)
+        if self._report:
+            self._report(metrics)
+        if self.has_listener("metrics"):
+            self.publish("metrics", make_pdu([], **metrics))
+        score = metrics.get("accuracy", metrics.get("test_error"))
+        for port, value in ("loss", metrics.get("loss")), ("score", score):
+            if value is not None and self.has_listener(port):
+                self.publish(port, make_pdu(self._curves[port].extended(value)))
+
+
+class _Curve:
+    """The values so far, thinned by halves so that a long run's messages stay small."""
+
+    def __init__(self) -> None:
+        self._points: list[float] = []
+        self._seen = 0
+        self._stride = 1
+
+    def extended(self, value: float) -> list[float]:
+        if self._seen % self._stride == 0:
+            if len(self._points) == _CURVE_POINTS:
+                self._points = self._points[::2]
+                self._stride *= 2
+            self._points.append(value)
+        self._seen += 1
+        return self._points

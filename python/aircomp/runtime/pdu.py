@@ -1,0 +1,54 @@
+"""PDUs of 32-bit floats, converted without a Python object for each value."""
+
+from typing import Any
+
+import numpy as np
+import pmt
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _native
+
+Pmt = Any
+
+
+def make_pdu(values: ArrayLike, **metadata: int | float | str) -> Pmt:
+    """A PDU of the values, row after row."""
+    entries = pmt.make_dict()
+    for name, value in metadata.items():
+        entries = pmt.acons(pmt.intern(name), _to_pmt(value), entries)
+    return pmt.cons(entries, _native.to_f32vector(values))
+
+
+def update_pdu(values: ArrayLike, round: int = 1, first_device: int = 0) -> Pmt:
+    """The `update` message for an array with a row for each device."""
+    rows = np.asarray(values)
+    if rows.ndim != 2:
+        raise ValueError(f"an update needs the shape (devices, values), not {rows.shape}")
+    return make_pdu(rows, round=round, devices=len(rows), first_device=first_device)
+
+
+def read_pdu(pdu: Pmt) -> tuple[dict[str, Any], NDArray[np.float32]]:
+    """A PDU's metadata, and a read-only view of its values."""
+    if not (pmt.is_pair(pdu) and pmt.is_dict(pmt.car(pdu)) and pmt.is_f32vector(pmt.cdr(pdu))):
+        raise ValueError("the message must be a PDU of 32-bit floats")
+    metadata = {}
+    entries = pmt.car(pdu)
+    while pmt.is_pair(entries):
+        metadata[pmt.symbol_to_string(pmt.caar(entries))] = _from_pmt(pmt.cdar(entries))
+        entries = pmt.cdr(entries)
+    return metadata, _native.from_f32vector(pmt.cdr(pdu))
+
+
+# pmt.to_pmt and pmt.to_python search a long list of types, which would double a small round's time.
+
+
+def _to_pmt(value: int | float | str) -> Pmt:
+    if isinstance(value, str):
+        return pmt.intern(value)
+    return pmt.from_long(value) if isinstance(value, int | np.integer) else pmt.from_double(value)
+
+
+def _from_pmt(value: Pmt) -> Any:
+    if pmt.is_integer(value):
+        return pmt.to_long(value)
+    return pmt.to_double(value) if pmt.is_real(value) else pmt.to_python(value)

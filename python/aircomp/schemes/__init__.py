@@ -1,0 +1,1 @@
+"""Schemes as choices of parts, and the two ways to run one: `Link` and `Chain`."""

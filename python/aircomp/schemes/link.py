@@ -1,0 +1,110 @@
+"""The fast link: a whole round from arrays to an array, with no flowgraph."""
+
+import os
+import threading
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _native
+from .parts import Parts, link_settings
+from .settings import CellSettings, ChannelSettings, PowerSettings
+
+_ADJUSTABLE = {
+    *ChannelSettings.model_fields,
+    *PowerSettings.model_fields,
+    *CellSettings.model_fields,
+}
+
+
+class Link:
+    """Devices' values in, their majority vote or mean out, through amplifier, channel and noise.
+
+        link = Link(scheme="csc-mv", devices=10, channel="epa", snr_db=20, seed=1)
+        estimate = link(values)  # (devices, n) in, (n,) out; each call is a new round
+
+    It meets the same channels as the streaming blocks under the same seed, and releases the GIL.
+
+    Attributes:
+        settings: all settings, with their defaults.
+        round: the number of the last round; the first is 1.
+        energies: after a round with an energy detector, (n, 2) energies for +1 and −1.
+        airtime_s: how long the last round took on the air.
+        energy: what all devices sent in it, in seconds at the nominal power.
+    """
+
+    def __init__(self, scheme: str = "csc-mv", **settings: Any) -> None:
+        self.settings = link_settings(scheme, **settings)
+        parts = Parts(self.settings)
+        threads = self.settings.threads
+        common = _native.LinkSettings(
+            waveform=parts.waveform,
+            channel=_native.ChannelSettings(**parts.channel()),
+            power=_native.PowerSettings(**parts.power()),
+            devices=self.settings.devices,
+            seed=self.settings.seed,
+            threads=len(os.sched_getaffinity(0)) if threads is None else threads,
+            shortcuts=self.settings.shortcuts,
+        )
+        self._engine = parts.scheme.link(common, self.settings)
+        self._lock = threading.Lock()
+        self.waveform = parts.waveform
+        self.round = 0
+        self.energies: NDArray[np.float32] | None = None
+        self.airtime_s = 0.0
+        self.energy = 0.0
+
+    @property
+    def method(self) -> str:
+        """How rounds are computed: "table", "subcarriers", "samples", or "exact" if ideal."""
+        return str(self._engine.method)
+
+    def __call__(self, values: ArrayLike, round: int | None = None) -> NDArray[np.float32]:
+        """Run the next round, or the one with that number."""
+        rows = self._rows(values)
+        with self._lock:
+            number = self._number(round)
+            aggregate: NDArray[np.float32]
+            aggregate, self.energies, self.airtime_s, self.energy = self._engine.run(rows, number)
+            self.round = number
+        return aggregate
+
+    def transmit(
+        self, values: ArrayLike, device: int = 0, round: int | None = None
+    ) -> NDArray[np.complex64]:
+        """The samples that leave one device's amplifier in the next round, or the one given."""
+        if not 0 <= device < self.settings.devices:
+            raise ValueError(f"there is no device {device} among {self.settings.devices}")
+        with self._lock:
+            samples: NDArray[np.complex64] = self._engine.transmit(
+                self._rows(values), self._number(round), device
+            )
+        return samples
+
+    def set(self, **changes: Any) -> None:
+        """Change settings of the channel, the power or the cell, from the next round on."""
+        if fixed := sorted(changes.keys() - _ADJUSTABLE):
+            raise ValueError(f"{fixed[0]} is no setting that a link can change; make a new Link")
+        with self._lock:
+            parts = Parts(link_settings(**self.settings.model_dump() | changes))
+            self._engine.retune(
+                _native.ChannelSettings(**parts.channel()), _native.PowerSettings(**parts.power())
+            )
+            self.settings = parts.settings
+
+    def _number(self, round: int | None) -> int:
+        if round is not None and round < 0:
+            raise ValueError(f"round must be 0 or more, not {round}")
+        return self.round + 1 if round is None else round
+
+    def _rows(self, values: ArrayLike) -> NDArray[np.float32]:
+        rows = np.asarray(values)
+        if rows.ndim != 2 or len(rows) != self.settings.devices or rows.size == 0:
+            raise ValueError(
+                f"a link of {self.settings.devices} devices needs values of the shape"
+                f" ({self.settings.devices}, n), not {rows.shape}"
+            )
+        if rows.dtype.kind not in "fiub":
+            raise ValueError(f"the values must be real numbers, not {rows.dtype}")
+        return np.ascontiguousarray(rows, dtype=np.float32)

@@ -1,0 +1,46 @@
+"""The fast link as a block."""
+
+from typing import Any
+
+from .. import _native
+from ..runtime.message_block import MessageBlock
+from ..runtime.pdu import Pmt, make_pdu
+from .link import Link
+
+
+class link_block(MessageBlock):
+    """Stands in for the whole chain between Edge Devices and Learner. It takes `Link`'s settings.
+
+    In: `update`. Out: `aggregate` and, from an energy detector, `energies`.
+    """
+
+    def __init__(self, scheme: str = "csc-mv", **settings: Any) -> None:
+        super().__init__("link", outputs=("aggregate", "energies"))
+        self.add_input("update")
+        self._link = Link(scheme, **settings)
+
+    def set(self, **changes: Any) -> None:
+        """Change settings of the channel, the power or the cell, from the next round on."""
+        self._link.set(**changes)
+
+    def on_start(self) -> None:
+        if self._link.round > 0:  # a restart begins with no error memory
+            self._link = Link(**self._link.settings.model_dump())
+
+    def on_update(self, pdu: Pmt) -> None:
+        round_number, first_device, values = _native.read_update(pdu)
+        if first_device != 0:
+            raise ValueError(
+                f"it needs all devices in one update, not those from {first_device} on"
+            )
+        link = self._link
+        aggregate = link(values, round_number)
+        metadata = {
+            "round": round_number,
+            "devices": len(values),
+            "airtime_s": link.airtime_s,
+            "energy": link.energy,
+        }
+        if link.energies is not None and self.has_listener("energies"):
+            self.publish("energies", make_pdu(link.energies, **metadata))
+        self.publish("aggregate", make_pdu(aggregate, **metadata))

@@ -1,0 +1,65 @@
+"""Flat settings, sorted into what each part of a link takes."""
+
+from functools import cached_property
+from typing import Any
+
+from .. import _native
+from .cell import place_devices
+from .power import envelope
+from .scheme import find_scheme
+from .settings import ChannelSettings, LinkSettings, PowerSettings, WaveformSettings
+
+
+def link_settings(
+    scheme: str, waveform: _native.Waveform | None = None, **settings: Any
+) -> LinkSettings:
+    """Settings from keywords, where a `Waveform` may stand for its own."""
+    if waveform is not None:
+        settings = {
+            name: getattr(waveform, name) for name in WaveformSettings.model_fields
+        } | settings
+    return LinkSettings(scheme=scheme, **settings)
+
+
+class Parts:
+    """What `Link` and `Chain` both build from."""
+
+    def __init__(self, settings: LinkSettings) -> None:
+        self.settings = settings
+        self.scheme = find_scheme(settings.scheme)
+        self.waveform = _native.Waveform(**settings.part(WaveformSettings))
+        self.backoff_db = (
+            self.scheme.backoff_db if settings.backoff_db == "auto" else settings.backoff_db
+        )
+
+    @cached_property
+    def distances_m(self) -> tuple[float, ...]:
+        """Each device's distance, or none without a cell."""
+        given = self.settings
+        if given.cell_radius_m is None:
+            return given.distances_m
+        if given.distances_m:
+            raise ValueError("give cell_radius_m or distances_m, not both")
+        return tuple(
+            place_devices(
+                given.devices, given.cell_radius_m, given.reference_distance_m, given.seed
+            )
+        )
+
+    def channel(self) -> dict[str, Any]:
+        """The keywords of the Fading MAC."""
+        return self.settings.part(ChannelSettings) | self._cell()
+
+    def power(self) -> dict[str, Any]:
+        """The keywords of Power Control."""
+        keywords = self.settings.part(PowerSettings) | self._cell()
+        keywords["backoff_db"] = self.backoff_db
+        if self.backoff_db is not None and self.scheme.has_waveform:
+            keywords["envelope"] = envelope(self.settings.scheme, self.waveform)
+        return keywords
+
+    def _cell(self) -> dict[str, Any]:
+        return {
+            "distances_m": self.distances_m,
+            "reference_distance_m": self.settings.reference_distance_m,
+        }

@@ -1,0 +1,122 @@
+"""The settings of a link. Light to import, because the command line is built from it.
+
+Ranges are checked where a setting is used, in C++, so that every interface gives the same error.
+"""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+
+def _as_list(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    return () if value is None else [value] if isinstance(value, int | float | str) else value
+
+
+def in_any_case(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Numbers = Annotated[tuple[float, ...], BeforeValidator(_as_list)]
+Name = Annotated[str, BeforeValidator(in_any_case)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    def part(self, group: type[BaseModel]) -> dict[str, Any]:
+        """The values of one group's settings."""
+        return {name: getattr(self, name) for name in group.model_fields}
+
+
+class WaveformSettings(Settings):
+    sample_rate: float = Field(default=20e6, description="Rate before oversampling, in Hz.")
+    fft_size: int = Field(default=64, description="Transform size before oversampling (N).")
+    subcarriers: int = Field(default=54, description="Subcarriers in use (M).")
+    oversampling: int = Field(default=4, description="Streams run this many times faster.")
+    prefix: int = Field(default=16, description="Cyclic prefix, in samples.")
+    ramp: int = Field(default=2, description="Raised-cosine overlap of symbols, in samples.")
+    advance: int = Field(default=3, description="How early the receiver opens its window.")
+    padding: int = Field(default=16, description="Silent samples at each end of a burst.")
+    burst_symbols: int = Field(default=256, description="Most symbols in a burst.")
+    sweep: float = Field(default=48.0, description="A chirp's sweep, in subcarriers (D).")
+    votes_per_symbol: int = Field(default=2, description="Votes in a symbol (Mv).")
+    guard: int | None = Field(
+        default=None, description="Empty bins after each chirp (Mg; default: the most that fit)."
+    )
+    lead: int | None = Field(
+        default=None, description="Bins by which energy windows open early (default: guard / 4)."
+    )
+
+
+class ChannelSettings(Settings):
+    channel: Name = Field(
+        default="epa", description="awgn, flat (Rayleigh), rician, epa, eva, etu or custom."
+    )
+    snr_db: float | None = Field(
+        default=20.0,
+        description="One device's power over the noise in sample_rate; none: no noise.",
+    )
+    rician_k: float = Field(default=4.0, description="Direct over scattered power of rician.")
+    delays_s: Numbers = Field(default=(), description="Path delays of the custom channel.")
+    powers_db: Numbers = Field(default=(), description="Path powers of the custom channel.")
+    fading: Name = Field(default="block", description="block (drawn each round) or static.")
+    doppler_hz: float = Field(default=0.0, description="Largest Doppler shift within a round.")
+    timing_error_s: Numbers = Field(
+        default=(), description="Lateness (negative: early) of all devices, or of each."
+    )
+    timing_jitter_s: float = Field(
+        default=0.0, description="Further timing error, up to this either way, drawn each round."
+    )
+    carrier_offset_hz: Numbers = Field(
+        default=(), description="Carrier offset of all devices, or of each."
+    )
+    carrier_spread_hz: float = Field(
+        default=0.0, description="Further offset, up to this either way, drawn once a device."
+    )
+    csi_error: float = Field(default=0.0, description="Variance of the channel estimates' error.")
+    path_loss_exponent: float = Field(default=4.0, description="Path loss exponent in a cell.")
+
+
+class PowerSettings(Settings):
+    backoff_db: Annotated[float | Literal["auto"] | None, BeforeValidator(in_any_case)] = Field(
+        default="auto",
+        description="Output back-off, in a cell the least allowed; none: a linear amplifier; "
+        "auto: 3.3 for chirps, else none.",
+    )
+    saturation: float = Field(default=1.0, description="The amplifier's largest amplitude.")
+    smoothness: float = Field(default=3.0, description="Smoothness of the Rapp curve (p).")
+    reference_backoff_db: float = Field(
+        default=30.0, description="Back-off at the reference distance of a cell."
+    )
+    compensation_exponent: float = Field(
+        default=4.0, description="In a cell, power rises with distance to this power."
+    )
+
+
+class CellSettings(Settings):
+    cell_radius_m: float | None = Field(
+        default=None, description="Spread the devices over a cell of this radius, nearest first."
+    )
+    distances_m: Numbers = Field(default=(), description="Or give each device's distance.")
+    reference_distance_m: float = Field(
+        default=10.0, description="Where snr_db holds, and the cell's inner radius."
+    )
+
+
+class SchemeSettings(Settings):
+    scheme: Name = Field(default="csc-mv", description="csc-mv, sgma, or a baseline.")
+    devices: int = Field(default=10, ge=1, le=100_000, description="Number of edge devices.")
+    seed: int = Field(default=1, ge=0, lt=2**63, description="Seed of every random draw.")
+    energy_gain: float | None = Field(
+        default=None, description="Analog power gain E (default: each round's mean power is 1)."
+    )
+    threshold: float = Field(default=0.2, description="Least power gain that a device inverts.")
+    unbiased: bool = Field(default=True, description="Divide an analog sum by the mean fading.")
+    shortcuts: bool = Field(default=True, description="Skip samples where that is exact.")
+    threads: int | None = Field(default=None, description="Most threads to use (default: all).")
+
+
+class LinkSettings(CellSettings, PowerSettings, ChannelSettings, WaveformSettings, SchemeSettings):
+    """Everything between the devices' updates and the server's aggregate."""
