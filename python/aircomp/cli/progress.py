@@ -10,29 +10,25 @@ _LINES = 10
 
 
 @contextmanager
-def progress(total: int, unit: str) -> Iterator[Callable[[int, str], None]]:
-    """Yields show(done, status), which writes to standard error."""
+def progress(unit: str) -> Iterator[Callable[[int, int, str], None]]:
+    """Yields show(done, total, status), which writes to standard error."""
     console = Console(stderr=True, markup=False, highlight=False)
     if not console.is_terminal:
         shown = 0
 
-        def print_line(done: int, status: str) -> None:
+        def print_line(done: int, total: int, status: str) -> None:
             nonlocal shown
-            if done * _LINES // total > shown:
-                shown = done * _LINES // total
+            last, shown = shown, done * _LINES // max(total, 1)
+            if shown > last:
                 console.print(f"{unit} {done}/{total}  {status}", soft_wrap=True)
 
         yield print_line
         return
 
     status_column = TextColumn("{task.description}", markup=False)
-    columns = (
-        TextColumn(unit),
-        MofNCompleteColumn(),
-        BarColumn(),
-        TimeRemainingColumn(),
-        status_column,
-    )
-    with Progress(*columns, console=console) as bar:
-        task = bar.add_task("", total=total)
-        yield lambda done, status: bar.update(task, completed=done, description=status)
+    columns = TextColumn(unit), MofNCompleteColumn(), BarColumn(), TimeRemainingColumn()
+    with Progress(*columns, status_column, console=console) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total, status: bar.update(
+            task, completed=done, total=total, description=status
+        )

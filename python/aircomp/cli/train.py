@@ -51,11 +51,11 @@ def train(experiment: Path | None, out: Path | None, **flags: Any) -> None:
 
     click.echo(run.title, err=True)
     latest: dict[str, float] = {}
-    with progress(settings.rounds, "round") as show:
+    with progress("round") as show:
 
         def report(metrics: dict[str, float]) -> None:
             latest.update(metrics)
-            show(int(metrics["round"]), _scores(latest))
+            show(int(metrics["round"]), settings.rounds, _scores(latest))
 
         run.play(out, report)
     click.echo(f"{_scores(latest)}, after {latest['airtime_s']:.4g} s of airtime")
