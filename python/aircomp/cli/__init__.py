@@ -6,6 +6,8 @@ import click
 
 from ..runtime.errors import FlowgraphError
 from .grc import grc
+from .reproduce import reproduce
+from .sweep import sweep
 from .train import train
 
 
@@ -36,3 +38,5 @@ def main() -> None:
 
 main.add_command(train)
 main.add_command(grc)
+main.add_command(reproduce)
+main.add_command(sweep)

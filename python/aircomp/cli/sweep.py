@@ -1,0 +1,6 @@
+import click
+
+
+@click.command()
+def sweep() -> None:
+    """Run a grid of settings."""
