@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from ..experiments.reproduce import NAMES
+from .sweep import scheduler_option
 
 
 @click.command(epilog="\b\n" + "\n".join(f"{name:14}{what}" for name, what in NAMES.items()))
@@ -17,7 +18,10 @@ from ..experiments.reproduce import NAMES
 )
 @click.option("--quick", is_flag=True, help="Run a short form that only shows that all works.")
 @click.option("--data", type=click.Path(exists=True, path_type=Path), help="The paper's data.")
-def reproduce(name: str, out: Path | None, quick: bool, data: Path | None) -> None:
+@scheduler_option
+def reproduce(
+    name: str, out: Path | None, quick: bool, data: Path | None, scheduler: str | None
+) -> None:
     """Redraw a paper's figures, and set its numbers beside ours.
 
     A run that was stopped goes on from where it was, given the same folder.
@@ -31,7 +35,7 @@ def reproduce(name: str, out: Path | None, quick: bool, data: Path | None) -> No
     claim_folder(out, f"reproduce {title}")
     module = import_module(f"..experiments.reproduce.{name.replace('-', '_')}", __package__)
     with progress("step") as show:
-        report = Report(out, quick, data, show)
+        report = Report(out, quick, data and data.absolute(), show, scheduler)
         module.run(report)
     report.save()
 

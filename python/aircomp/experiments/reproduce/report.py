@@ -1,14 +1,15 @@
 """What every reproduction is given, and what it leaves."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 
-from ..points import Progress
+from ..points import Point, Progress, run_points
 
 
 @dataclass
@@ -21,7 +22,13 @@ class Report:
     data: Path | None
     """The user's copy of the paper's data."""
     progress: Progress
+    scheduler: str | None = None
+    """The address of a Dask scheduler, to use instead of the local cores."""
     rows: list[tuple[str, float | str | None, float | str]] = field(default_factory=list)
+
+    def compute(self, work: Callable[..., Any], points: Iterable[Point]) -> list[Any]:
+        """`work(**point)` for each point, as `run_points` does it, kept in this folder."""
+        return run_points(work, points, self.out / "points", self.progress, self.scheduler)
 
     def add(self, quantity: str, paper: float | str | None, measured: float | str) -> None:
         """Add a row to results.csv. `paper` is None where the paper gives no value."""
