@@ -15,13 +15,25 @@ class analog_mapper_impl final : public analog_mapper, public mapper_block
 public:
     analog_mapper_impl(const dsp::waveform& waveform, const dsp::analog_settings& settings)
         : gr::block("analog_mapper", ports::none(), ports::symbols(waveform)),
-          mapper_block(waveform), d_fresh(waveform, settings), d_mapper(d_fresh)
+          mapper_block(waveform), d_mapper(waveform, settings)
     {
         add_input(d_csi_port, [this](const pmt::pmt_t& pdu) {
             if (d_mapper.needs_csi())
                 d_estimates.push_back(messages::read_csi(pdu));
         });
         message_port_register_out(d_gain_port);
+    }
+
+    std::vector<float> memory() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_mapper.memory();
+    }
+
+    void set_memory(std::vector<float> memory) override
+    {
+        const std::lock_guard lock(d_mutex);
+        d_first_memory = std::move(memory);
     }
 
 private:
@@ -34,8 +46,9 @@ private:
     void reset() override
     {
         mapper_block::reset();
-        d_mapper = d_fresh;
         d_estimates.clear();
+        const std::lock_guard lock(d_mutex);
+        d_mapper.set_memory(std::exchange(d_first_memory, {}));
     }
 
     const dsp::mapper* start_round(const dsp::update& update) override
@@ -52,12 +65,14 @@ private:
                          "no csi came for round {}; the next is for round {}", update.round,
                          csi.round);
         }
+        const std::lock_guard lock(d_mutex);
         message_port_pub(d_gain_port, messages::write_gain(d_mapper.start_round(update, csi)));
         return &d_mapper;
     }
 
     const pmt::pmt_t d_csi_port = pmt::intern("csi"), d_gain_port = pmt::intern("gain");
-    const dsp::analog_mapper d_fresh; ///< with no error memory
+    mutable std::mutex d_mutex; ///< guards the memories
+    std::vector<float> d_first_memory;
     dsp::analog_mapper d_mapper;
     std::deque<dsp::channel_state> d_estimates;
 };

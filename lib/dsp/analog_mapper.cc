@@ -28,8 +28,10 @@ gain_report analog_mapper::start_round(const update& update, const channel_state
 {
     d_plan.emplace(d_waveform, values_per_symbol(), update, d_settings.orthogonal);
     check(update, csi);
-    d_update = d_settings.error_memory ? with_memory(update) : update;
+    d_update = update;
     find_weights(csi);
+    if (d_settings.error_memory)
+        apply_memory();
 
     std::vector<double> squares(d_width);
     d_powers.resize(update.devices);
@@ -46,8 +48,10 @@ gain_report analog_mapper::start_round(const update& update, const channel_state
     report.scale = gain > 0 ? 1 / std::sqrt(gain) : 0;
     report.mean_gain = d_settings.precorrection == "phase" ? csi.mean_gain : 1;
     report.senders.assign(d_width, float(update.devices));
-    for (size_t i = 0; i < d_silent.size(); ++i)
-        report.senders[i % d_width] -= d_silent[i];
+    if (d_settings.precorrection == "inversion")
+        for (size_t row = 0; row < update.devices; ++row)
+            for (size_t k = 0; k < d_width; ++k)
+                report.senders[k] -= d_weights[row * d_width + k] == complex();
 
     kernels::scale(d_weights.data(), float(std::sqrt(gain)), d_weights.size(), d_weights.data());
     for (double& power : d_powers)
@@ -66,27 +70,26 @@ void analog_mapper::check(const update& update, const channel_state& csi) const
     }
     if (!d_settings.error_memory)
         return;
-    require(d_remembered.empty() ||
-                (update.devices == d_update.devices && update.size == d_update.size),
-            "error_memory needs updates of one shape: {} by {} follows {} by {}", update.devices,
-            update.size, d_update.devices, d_update.size);
+    require(d_memory.empty() || d_memory.size() == update.devices * update.size,
+            "error_memory holds {} values, which doesn't fit an update of {} by {}",
+            d_memory.size(), update.devices, update.size);
     // Checked now, so that a refused update leaves the memory as it was.
     for (size_t i = 0; i < update.devices * update.size; ++i)
         if (!std::isfinite(update.values[i]))
             update.refuse(update.first_device + i / update.size);
 }
 
-/// Adds what the last round's silent subcarriers held back.
-update analog_mapper::with_memory(update update)
+/// Adds the memory to the update, and remembers what this round's silent subcarriers hold back.
+void analog_mapper::apply_memory()
 {
-    d_remembered.resize(update.devices * update.size);
-    d_silent.resize(update.devices * d_width);
-    for (size_t row = 0, at = 0; row < update.devices; ++row)
-        for (size_t i = 0, k = 0; i < update.size; ++i, ++at, k = k + 1 < d_width ? k + 1 : 0)
-            d_remembered[at] =
-                update.values[at] + (d_silent[row * d_width + k] ? d_remembered[at] : 0);
-    update.values = d_remembered.data();
-    return update;
+    d_memory.resize(d_update.devices * d_update.size);
+    d_corrected.resize(d_memory.size());
+    for (size_t row = 0, at = 0; row < d_update.devices; ++row)
+        for (size_t i = 0, k = 0; i < d_update.size; ++i, ++at, k = k + 1 < d_width ? k + 1 : 0) {
+            d_corrected[at] = d_update.values[at] + d_memory[at];
+            d_memory[at] = d_weights[row * d_width + k] == complex() ? d_corrected[at] : 0;
+        }
+    d_update.values = d_corrected.data();
 }
 
 void analog_mapper::find_weights(const channel_state& csi)
@@ -97,11 +100,9 @@ void analog_mapper::find_weights(const channel_state& csi)
     const complex* responses = &csi.responses[d_update.first_device * d_width];
     if (d_settings.precorrection == "phase")
         return kernels::cancel_phase(responses, d_weights.size(), d_weights.data());
-    d_silent.resize(d_weights.size());
     for (size_t i = 0; i < d_weights.size(); ++i) {
         const float power = std::norm(responses[i]);
-        d_silent[i] = power < d_settings.threshold;
-        d_weights[i] = d_silent[i] ? 0 : std::conj(responses[i]) / power;
+        d_weights[i] = power < d_settings.threshold ? 0 : std::conj(responses[i]) / power;
     }
 }
 

@@ -30,6 +30,13 @@ _NAMES_BY_MODULE = {
     "schemes.power": ("power_control",),
     "schemes.sensors_block": ("sensors",),
     "schemes.shaping": ("fdss_coefficients", "fdss_shaper"),
+    "analysis.probes": (
+        "aclr_probe",
+        "backoff_probe",
+        "cubic_metric_probe",
+        "pmepr_probe",
+        "spectrum_probe",
+    ),
     "learning.edge_devices_block": ("edge_devices",),
     "learning.learner_block": ("learner",),
     "learning.settings": ("LearningSettings",),

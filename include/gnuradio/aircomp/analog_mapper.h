@@ -20,6 +20,11 @@ public:
     using sptr = std::shared_ptr<analog_mapper>;
 
     static sptr make(const dsp::waveform& waveform = {}, const dsp::analog_settings& settings = {});
+
+    /// What error_memory holds back for the next round. Each run starts with none, or with what was
+    /// set before its start.
+    virtual std::vector<float> memory() const = 0;
+    virtual void set_memory(std::vector<float> memory) = 0;
 };
 
 } // namespace gr::aircomp

@@ -23,9 +23,23 @@ Settings with(Settings settings, const py::kwargs& changes)
     return settings;
 }
 
+/// Adds memory() and set_memory(), for what a scheme carries from one round to the next.
+template <typename Owner, typename... Bases>
+void def_memory(py::class_<Owner, Bases...>& bound)
+{
+    bound.def("memory", [](const Owner& owner) {
+        const std::vector<float>& memory = owner.memory();
+        return float_array(memory.size(), memory.data());
+    });
+    bound.def("set_memory", [](Owner& owner, const float_array& memory) {
+        owner.set_memory({ memory.data(), memory.data() + memory.size() });
+    });
+}
+
 void bind_settings(py::module_& module);
 void bind_blocks(py::module_& module);
 void bind_message_block(py::module_& module);
 void bind_links(py::module_& module);
+void bind_analysis(py::module_& module);
 
 } // namespace gr::aircomp::bindings

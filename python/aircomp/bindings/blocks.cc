@@ -40,14 +40,15 @@ void bind_transmitters(py::module_& module, const py::arg_v& waveform)
                             "Signs of updates to symbols for chirp majority vote.")
         .def(py::init(&csc_mapper::make), waveform, "seed"_a = 1);
 
-    block_class<analog_mapper>(
+    block_class<analog_mapper> analog(
         module, "analog_mapper",
         "Updates to pre-corrected subcarriers. Keywords: payload, precorrection, "
-        "threshold, error_memory, orthogonal, scramble, energy_gain, seed.")
-        .def(py::init([](const dsp::waveform& waveform, const py::kwargs& settings) {
-                 return analog_mapper::make(waveform, with(dsp::analog_settings(), settings));
-             }),
-             waveform);
+        "threshold, error_memory, orthogonal, scramble, energy_gain, seed.");
+    def_memory(analog);
+    analog.def(py::init([](const dsp::waveform& waveform, const py::kwargs& settings) {
+                   return analog_mapper::make(waveform, with(dsp::analog_settings(), settings));
+               }),
+               waveform);
 
     py::enum_<dsp::fdss_shaper::mode>(module, "ShaperMode")
         .value("shape", dsp::fdss_shaper::mode::shape)

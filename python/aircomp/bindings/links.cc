@@ -51,8 +51,9 @@ void bind_links(py::module_& module)
             return py::make_tuple(votes, energies, cost.airtime_s, cost.energy);
         });
 
-    link_class<dsp::analog_link>(module, "AnalogLink")
-        .def(py::init<const dsp::link_settings&, const dsp::analog_settings&, bool>())
+    auto analog = link_class<dsp::analog_link>(module, "AnalogLink");
+    def_memory(analog);
+    analog.def(py::init<const dsp::link_settings&, const dsp::analog_settings&, bool>())
         .def("run", [](dsp::analog_link& link, const float_array& values, uint64_t round) {
             const dsp::update update = as_update(values, round);
             float_array estimate(update.size);

@@ -48,6 +48,7 @@ class Link:
             shortcuts=self.settings.shortcuts,
         )
         self._engine = parts.scheme.link(common, self.settings)
+        self._has_memory = isinstance(self._engine, _native.AnalogLink)
         self._lock = threading.Lock()
         self.waveform = parts.waveform
         self.round = 0
@@ -92,6 +93,17 @@ class Link:
                 _native.ChannelSettings(**parts.channel()), _native.PowerSettings(**parts.power())
             )
             self.settings = parts.settings
+
+    def memory(self) -> NDArray[np.float32]:
+        """What the devices carry into the next round: empty unless the scheme has an error memory."""
+        with self._lock:
+            return self._engine.memory() if self._has_memory else np.zeros(0, np.float32)
+
+    def set_memory(self, memory: ArrayLike) -> None:
+        """Go on from an earlier memory()."""
+        if self._has_memory:
+            with self._lock:
+                self._engine.set_memory(memory)
 
     def _number(self, round: int | None) -> int:
         if round is not None and round < 0:

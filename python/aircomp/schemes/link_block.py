@@ -24,8 +24,7 @@ class link_block(MessageBlock):
         self._link.set(**changes)
 
     def on_start(self) -> None:
-        if self._link.round > 0:  # a restart begins with no error memory
-            self._link = Link(**self._link.settings.model_dump())
+        self._link.set_memory([])
 
     def on_update(self, pdu: Pmt) -> None:
         round_number, first_device, values = _native.read_update(pdu)

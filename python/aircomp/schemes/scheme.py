@@ -44,7 +44,7 @@ class Scheme(ABC):
 
 @dataclass(frozen=True)
 class VoteScheme(Scheme):
-    """Signs as one of two spread bins, read by an energy detector. It needs no channel knowledge."""
+    """Signs as one of two spread bins, read by an energy detector with no channel knowledge."""
 
     spreading: str | ArrayLike = "chirp"
     backoff_db: float | None = 3.3

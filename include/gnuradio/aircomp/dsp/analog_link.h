@@ -26,6 +26,10 @@ public:
     /// What one device's amplifier would put out in that round. The error memory stays as it is.
     std::vector<complex> transmit(const update& update, size_t device);
 
+    /// See analog_mapper.
+    const std::vector<float>& memory() const { return d_mapper.memory(); }
+    void set_memory(std::vector<float> memory) { d_mapper.set_memory(std::move(memory)); }
+
 private:
     link_settings d_settings;
     analog_mapper d_mapper;

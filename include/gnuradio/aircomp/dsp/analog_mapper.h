@@ -26,10 +26,15 @@ public:
     double power(size_t device) const override { return d_powers[device - d_update.first_device]; }
     std::string signature() const override { return d_settings.signature(); }
 
+    /// What error_memory holds back for the next round, in the update's shape; empty before the
+    /// first.
+    const std::vector<float>& memory() const { return d_memory; }
+    void set_memory(std::vector<float> memory) { d_memory = std::move(memory); }
+
 private:
     void check(const update& update, const channel_state& csi) const;
-    update with_memory(update update);
     void find_weights(const channel_state& csi);
+    void apply_memory();
     double unscaled_power(size_t row, std::vector<double>& squares) const;
 
     waveform d_waveform;
@@ -37,8 +42,7 @@ private:
     size_t d_width;
     std::vector<complex> d_weights; ///< a row for each device: pre-correction and common gain
     std::vector<double> d_powers;
-    std::vector<float> d_remembered; ///< the update with the error memory added
-    std::vector<bool> d_silent;      ///< where d_weights leaves a subcarrier out
+    std::vector<float> d_memory, d_corrected; ///< the latter is the update plus the memory
 };
 
 } // namespace gr::aircomp::dsp
