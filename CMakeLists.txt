@@ -1,22 +1,40 @@
 cmake_minimum_required(VERSION 3.20)
-project(gr-aircomp VERSION 0.1.0 LANGUAGES CXX C)
+
+# The version and the Python dependencies are stated once, in pyproject.toml.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pyproject.toml)
+file(READ pyproject.toml pyproject)
+string(REGEX MATCH "\nversion = \"([0-9.]+)\"" _ "${pyproject}")
+project(gr-aircomp VERSION ${CMAKE_MATCH_1} LANGUAGES CXX C)
 
 option(AIRCOMP_WERROR "Treat compiler warnings as errors" OFF)
+option(AIRCOMP_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # GNU Radio may be outside the loader's path
 add_compile_options(-Wall -Wextra $<$<BOOL:${AIRCOMP_WERROR}>:-Werror>)
+if(AIRCOMP_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+    add_compile_options(${sanitizers} -g1 -fno-omit-frame-pointer)
+    add_link_options(${sanitizers})
+endif()
 
+include(GNUInstallDirs)
 find_package(Gnuradio 3.10 REQUIRED COMPONENTS fft)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
 pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3f)
 
-# The wheel keeps everything inside the Python package.
-set(AIRCOMP_PACKAGE_DIR gnuradio/aircomp)
-
 add_subdirectory(lib)
 add_subdirectory(python/aircomp/bindings)
+
+if(SKBUILD_STATE STREQUAL "editable")
+    include(cmake/InstallEditable.cmake)
+elseif(SKBUILD)
+    include(cmake/InstallWheel.cmake)
+else()
+    include(cmake/InstallPrefix.cmake)
+endif()

@@ -1,7 +1,9 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(gnuradio-aircomp SHARED ${sources})
 
-target_include_directories(gnuradio-aircomp PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
+target_include_directories(gnuradio-aircomp
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    PRIVATE .)
 target_link_libraries(gnuradio-aircomp
     PUBLIC gnuradio::gnuradio-runtime Volk::volk
     PRIVATE gnuradio::gnuradio-fft PkgConfig::fftw PkgConfig::highway)
@@ -19,5 +21,3 @@ target_compile_definitions(gnuradio-aircomp PRIVATE
     "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 file(GLOB kernels CONFIGURE_DEPENDS dsp/kernels/*.cc)
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
-
-install(TARGETS gnuradio-aircomp LIBRARY DESTINATION ${AIRCOMP_PACKAGE_DIR})

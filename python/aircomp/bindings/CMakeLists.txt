@@ -5,5 +5,5 @@ pybind11_add_module(_native NO_EXTRAS ${sources})
 target_link_libraries(_native PRIVATE gnuradio-aircomp)
 target_compile_options(_native PRIVATE -O1) # glue only, and slow to compile
 
-set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN)
-install(TARGETS _native LIBRARY DESTINATION ${AIRCOMP_PACKAGE_DIR})
+include(${PROJECT_SOURCE_DIR}/cmake/MatchGnuradioAbi.cmake)
+match_gnuradio_abi(_native)
