@@ -1,0 +1,54 @@
+id: aircomp_cubic_metric_probe
+label: Cubic Metric Probe
+category: '[AirComp]'
+flags: [python]
+
+parameters:
+-   id: snapshot_samples
+    label: Snapshot (samples)
+    dtype: int
+    default: '32768'
+    hide: part
+-   id: updates_per_second
+    label: Updates (1/s)
+    dtype: real
+    default: '10'
+    hide: part
+
+inputs:
+-   domain: stream
+    dtype: complex
+
+outputs:
+-   domain: message
+    id: level
+    optional: true
+-   domain: message
+    id: trace
+    optional: true
+
+asserts:
+- ${ 1 <= snapshot_samples <= 2**24 }
+- ${ updates_per_second >= 0 }
+
+templates:
+    imports: from gnuradio import aircomp
+    make: |-
+        aircomp.cubic_metric_probe(
+            snapshot_samples=${snapshot_samples},
+            updates_per_second=${updates_per_second},
+        )
+
+documentation: |-
+    Measures the cubic metric, (20 log10 rms((|x| / rms x)^3) - 1.52) / 1.52, without the silence \
+    between bursts.
+
+    It takes any stream and ignores tags. It measures Snapshot consecutive samples, skips the \
+    stream for a while so as to give at most Updates results a second, and measures again. With \
+    Updates at 0 it measures everything, and slows the chain to its own pace.
+
+    Connect trace, the last 256 results in dB, to a QT GUI Time Sink of type Float Message. level \
+    is a pair of a name and the result, for a gauge or Message Pair to Var. A Function Probe can \
+    call level().
+
+file_format: 1

@@ -1,0 +1,40 @@
+"""How far power control reaches. Keywords are those of `Link`, with its defaults."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _native
+from ..schemes.parts import Parts, link_settings
+
+
+def range_m(scheme: str = "csc-mv", **settings: Any) -> float:
+    """The distance at which a device reaches `backoff_db`, the least allowed (r_p)."""
+    parts = Parts(link_settings(scheme, **settings))
+    given = parts.settings
+    as_cell = parts.power() | {"distances_m": given.reference_distance_m}
+    _native.PowerLevels(_native.PowerSettings(**as_cell))  # refuses what a link would
+    if parts.backoff_db is None or given.compensation_exponent == 0:
+        return math.inf
+    headroom_db = given.reference_backoff_db - parts.backoff_db
+    return float(
+        given.reference_distance_m * np.power(10, headroom_db / (10 * given.compensation_exponent))
+    )
+
+
+def received_snr_db(
+    distances_m: ArrayLike, scheme: str = "csc-mv", **settings: Any
+) -> NDArray[np.float64]:
+    """The mean SNR of a device at each distance, after power control and path loss."""
+    distances = np.ravel(distances_m)
+    if distances.size == 0:
+        raise ValueError("distances_m is empty")
+    parts = Parts(link_settings(scheme, **settings, devices=distances.size, distances_m=distances))
+    levels = _native.PowerLevels(_native.PowerSettings(**parts.power()))
+    sent = np.array([levels.relative_power(device) for device in range(distances.size)])
+    gains = _native.path_gains(_native.ChannelSettings(**parts.channel()), distances.size)
+    reference_db = math.inf if parts.settings.snr_db is None else parts.settings.snr_db
+    snr_db: NDArray[np.float64] = reference_db + 10 * np.log10(sent * gains**2)
+    return snr_db
