@@ -1,0 +1,1 @@
+"""Times gr-aircomp beside its peers. `cases.py` lists the rows; `run` is the command."""

@@ -1,0 +1,1 @@
+"""Our side of each case. Every public function returns a `Job`."""

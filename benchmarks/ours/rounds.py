@@ -1,0 +1,77 @@
+"""Whole rounds, through `Link` and through the streaming blocks."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from gnuradio import aircomp, blocks, gr
+
+from ..inputs import NOISY_SNR_DB, updates
+from ..job import Array, Evidence, Job
+from ..streams import TIMEOUT_S
+from .draws import channel_taps, phasors
+
+_EXAMPLE_SYMBOLS = 200
+
+
+def link(devices: int, values: int, calls: int = 1, **settings: Any) -> Job:
+    rows = updates(devices, values)
+    air = aircomp.Link(devices=devices, **settings)
+
+    def run() -> None:
+        for _ in range(calls):
+            air(rows)
+
+    return Job(run, calls, evidence=lambda: _evidence(_link_round, devices, settings))
+
+
+def chain(devices: int, values: int, **settings: Any) -> Job:
+    flowgraph, _ = _flowgraph(updates(devices, values), **settings)
+    return Job(
+        lambda: aircomp.run(flowgraph, TIMEOUT_S),
+        evidence=lambda: _evidence(_chain_round, devices, settings),
+    )
+
+
+def _flowgraph(rows: Array, **settings: Any) -> tuple[Any, Any]:
+    """A flowgraph that runs one round, and its chain."""
+    flowgraph = gr.top_block()
+    air = aircomp.Chain(flowgraph, devices=len(rows), **settings)
+    sensors = aircomp.sensors(rows, rounds=1)
+    air.close_loop(sensors, sensors)
+    return flowgraph, air
+
+
+def _link_round(rows: Array, **settings: Any) -> Array:
+    air = aircomp.Link(devices=len(rows), **settings)
+    aggregate = air(rows)
+    return np.asarray(aggregate if air.energies is None else air.energies)
+
+
+def _chain_round(rows: Array, **settings: Any) -> Array:
+    flowgraph, air = _flowgraph(rows, **settings)
+    store = blocks.message_debug()
+    flowgraph.msg_connect(air.receiver, "energies", store, "store")
+    aircomp.run(flowgraph, TIMEOUT_S)
+    return np.reshape(aircomp.read_pdu(store.get_message(0))[1], (-1, 2))
+
+
+def _evidence(simulate: Callable[..., Array], devices: int, settings: dict[str, Any]) -> Evidence:
+    """A short round's draws, and its energies or estimates under three conditions."""
+    model = aircomp.Link(devices=devices, **settings)
+    waveform, given = model.waveform, model.settings
+    model(np.ones((devices, 1)))
+    is_vote = model.energies is not None
+    per_symbol = waveform.votes_per_symbol if is_vote else waveform.subcarriers
+    rows = updates(devices, _EXAMPLE_SYMBOLS * per_symbol)
+    quiet = settings | {"fading": "static", "snr_db": None}
+    return {
+        "values": rows,
+        **({"phasors": phasors(rows, waveform)} if is_vote else {}),
+        **channel_taps(
+            waveform, devices, channel=given.channel, timing_error_s=given.timing_error_s
+        ),
+        "noiseless": simulate(rows, **quiet),
+        "linear": simulate(rows, **quiet | {"backoff_db": None}),
+        "noisy": simulate(rows, **quiet | {"snr_db": NOISY_SNR_DB}),
+    }
