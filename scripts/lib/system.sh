@@ -1,5 +1,7 @@
 # Finds GNU Radio, and installs what the system lacks. Sourced by the scripts.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
+
+conda_build_packages=(cmake cxx-compiler libboost-devel libhwy ninja pkg-config pybind11)
 
 say() { echo "==> $*" >&2; }
 fail() { echo "Error: $*" >&2 && exit 1; }
@@ -31,7 +33,7 @@ apt_install() {
 
 check_conda_packages() {
     local package missing=()
-    for package in cmake cxx-compiler libboost-devel libhwy ninja pkg-config pybind11; do
+    for package in "${conda_build_packages[@]}"; do
         compgen -G "$CONDA_PREFIX/conda-meta/$package-[0-9]*.json" >/dev/null ||
             missing+=("$package")
     done

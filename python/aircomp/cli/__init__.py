@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from ..runtime.errors import FlowgraphError
+from .doctor import doctor
 from .grc import grc
 from .reproduce import reproduce
 from .sweep import sweep
@@ -40,3 +41,4 @@ main.add_command(train)
 main.add_command(grc)
 main.add_command(reproduce)
 main.add_command(sweep)
+main.add_command(doctor)
