@@ -52,7 +52,7 @@ def doppler_channel(samples: int, doppler_hz: float) -> Job:
 def transmitter(samples: int) -> Job:
     waveform = aircomp.Waveform()
     values = _votes(samples // waveform.symbol_samples, waveform)
-    lines = []
+    lines: list[Line] = []
 
     def run() -> None:  # a mapper's update is used up, so each run needs another
         lines[:] = [Line(*_transmitter(values, waveform), items=_length(values, waveform))]

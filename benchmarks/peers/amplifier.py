@@ -5,8 +5,8 @@ from scipy.optimize import brentq
 
 from ..job import Array
 
-CHUNK_SAMPLES = 2**15
-"""With the scratch arrays, these many stay in the second-level cache."""
+CHUNK_SAMPLES = 2**16
+"""With the scratch arrays, these many fill a second-level cache of 1 MiB."""
 
 
 class Amplifier:

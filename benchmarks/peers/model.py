@@ -137,7 +137,7 @@ class Draws:
         taps = (gains * np.sqrt(EPA_POWERS)[:, None] * paths).sum(axis=1)
 
         def phasors(part: slice) -> Array:
-            return _QPSK.take(random.integers(4, size=values[:, part].shape, dtype=np.uint8))
+            return np.take(_QPSK, random.integers(4, size=values[:, part].shape, dtype=np.uint8))
 
         return cls(taps.astype(np.complex64), int(places[0]), phasors, random)
 
@@ -170,6 +170,10 @@ def parts(values: Array, size: int) -> list[slice]:
     return [slice(first, first + size) for first in range(0, values.shape[1], size)]
 
 
+def _level(result: Array) -> float:
+    return float(np.abs(result).mean())
+
+
 def round_job(
     simulate: Simulate, devices: int, values: int, setup: Round, equal_to: str = "noiseless"
 ) -> Job:
@@ -180,9 +184,11 @@ def round_job(
         def repeat(snr_db: float | None) -> Array:
             return simulate(replace(setup, snr_db=snr_db), evidence["values"], Draws.ours(evidence))
 
-        # Each side finds the amplifier's drive from a random signal of its own.
-        require_close("noiseless round", repeat(None), evidence[equal_to], 5e-3)
-        levels = (np.abs(result).mean() for result in (repeat(NOISY_SNR_DB), evidence["noisy"]))
-        require_close("noise level", next(levels), next(levels), 0.08)
+        # Each side finds the amplifier's drive from a random signal of its own, which leaves the
+        # levels slightly apart. Leaving the amplifier out would change the shape by 1%.
+        theirs, ours = repeat(None), evidence[equal_to]
+        require_close("noiseless level", _level(theirs), _level(ours), 5e-3)
+        require_close("noiseless round", theirs / _level(theirs), ours / _level(ours), 1e-3)
+        require_close("noisy level", _level(repeat(NOISY_SNR_DB)), _level(evidence["noisy"]), 0.08)
 
     return Job(lambda: simulate(setup, rows, Draws.fresh(setup, rows, random)), check=check)

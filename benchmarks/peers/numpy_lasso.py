@@ -11,13 +11,13 @@ _MEAN_RAYLEIGH = np.sqrt(np.pi) / 2
 
 def device_loop(devices: int, features: int, rows: int, rounds: int, **steps: float) -> Job:
     def check(ours: Evidence) -> None:
-        given = _standardised(ours["inputs"], ours["targets"])
+        design, targets = _standardised(ours["inputs"], ours["targets"])
         for name, tolerance in (("ideal", 1e-4), ("faded", 0.1)):
-            losses = _train(*given, devices, len(ours[name]), name == "faded", **steps)
+            losses = _train(design, targets, devices, len(ours[name]), name == "faded", **steps)
             require_close(f"{name} losses", losses, ours[name], tolerance)
 
-    data = _standardised(*regression(devices * rows, features))
-    return Job(lambda: _train(*data, devices, rounds, True, **steps), rounds, check=check)
+    design, targets = _standardised(*regression(devices * rows, features))
+    return Job(lambda: _train(design, targets, devices, rounds, True, **steps), rounds, check=check)
 
 
 def _standardised(inputs: Array, targets: Array) -> tuple[Array, Array]:

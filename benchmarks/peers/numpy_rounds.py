@@ -132,7 +132,7 @@ class _Transmitter:
 def _as_real(matrix: Array) -> Array:
     """The same map on interleaved parts. OpenBLAS multiplies real matrices faster."""
     pairs = np.stack([matrix, 1j * matrix], axis=1).astype(np.complex64)
-    return pairs.reshape(2 * len(matrix), -1).view(np.float32)
+    return np.asarray(pairs.reshape(2 * len(matrix), -1).view(np.float32))
 
 
 # From each device's windows, and the symbols' numbers, to the sum on the subcarriers.

@@ -84,9 +84,9 @@ def transmitter(samples: int) -> Job:
         theirs = response(flushed, *_transmitter())[: len(ours["samples"])]
         # The stock prefixer's raised cosine is sampled half a step from ours.
         flat = np.s_[:, _PAPER.ramp * _PAPER.oversampling :]
-        shape = (-1, _PAPER.period)
-        require_close("symbols", *(x.reshape(shape)[flat] for x in (theirs, ours["samples"])), 1e-5)
-        require_close("symbols with their ramps", theirs, ours["samples"], 0.02)
+        theirs, wanted = (x.reshape(-1, _PAPER.period) for x in (theirs, ours["samples"]))
+        require_close("symbols", theirs[flat], wanted[flat], 1e-5)
+        require_close("symbols with their ramps", theirs, wanted, 0.02)
 
     votes = updates(1, 2048 * _PAPER.votes_per_symbol)
     bins = np.zeros((2048, _PAPER.subcarriers), np.complex64)

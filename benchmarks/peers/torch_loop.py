@@ -26,16 +26,15 @@ def gradients(devices: int, batch: int, data: str, precision: str) -> Job:
     )
 
     def gradient(images: Tensor, labels: Tensor) -> Tensor:
-        network.zero_grad()
-        nn.functional.cross_entropy(network(images), labels).backward()
-        return nn.utils.parameters_to_vector(part.grad for part in network.parameters())
+        loss = nn.functional.cross_entropy(network(images), labels)
+        return nn.utils.parameters_to_vector(torch.autograd.grad(loss, list(network.parameters())))
 
     def check(ours: Evidence) -> None:
         nn.utils.vector_to_parameters(torch.from_numpy(ours["model"]), network.parameters())
         theirs = gradient(*_tensors(ours["images"], ours["labels"]))
         require_close("gradient", theirs.numpy(), ours["gradient"], _TOLERANCES[precision])
 
-    batches = list(zip(images.split(batch), labels.split(batch), strict=True))
+    batches = list(zip(torch.split(images, batch), torch.split(labels, batch), strict=True))
     return Job(lambda: torch.stack([gradient(*pair) for pair in batches]), check=check)
 
 
