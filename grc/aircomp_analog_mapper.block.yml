@@ -1,0 +1,110 @@
+id: aircomp_analog_mapper
+label: Analog Mapper
+category: '[AirComp]'
+flags: [python]
+
+parameters:
+-   id: waveform
+    label: Waveform
+    dtype: raw
+    default: aircomp.Waveform()
+    hide: part
+-   id: payload
+    label: Payload
+    dtype: enum
+    default: value
+    options: [value, sign]
+    option_labels: [Values, Signs]
+-   id: precorrection
+    label: Pre-correction
+    dtype: enum
+    default: phase
+    options: [none, phase, inversion]
+    option_labels: [None, Phase, Inversion]
+-   id: threshold
+    label: Threshold (power gain)
+    dtype: real
+    default: '0.2'
+    hide: ${ 'none' if precorrection == 'inversion' else 'all' }
+-   id: error_memory
+    label: Error Memory
+    dtype: bool
+    default: 'False'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: ${ 'none' if error_memory or (precorrection, payload) == ('inversion', 'value') else 'all' }
+-   id: orthogonal
+    label: Take Turns
+    dtype: bool
+    default: 'False'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: ${ 'none' if orthogonal else 'part' }
+-   id: scramble
+    label: Scramble
+    dtype: bool
+    default: 'False'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: ${ 'none' if scramble else 'part' }
+-   id: seed
+    label: Seed
+    dtype: int
+    default: '1'
+    hide: ${ 'part' if scramble else 'all' }
+-   id: energy_gain
+    label: Energy Gain
+    dtype: raw
+    default: None
+    hide: part
+
+inputs:
+-   domain: message
+    id: update
+-   domain: message
+    id: csi
+    hide: ${ precorrection == 'none' }
+
+outputs:
+-   domain: stream
+    dtype: complex
+    vlen: ${ waveform.subcarriers }
+-   domain: message
+    id: gain
+
+asserts:
+- ${ 1e-9 <= threshold <= 100 }
+- ${ energy_gain is None or 1e-30 <= energy_gain <= 1e30 }
+- ${ not error_memory or (precorrection, payload) == ('inversion', 'value') }
+- ${ seed >= 0 }
+
+templates:
+    imports: from gnuradio import aircomp
+    make: |-
+        aircomp.analog_mapper(
+            waveform=${waveform},
+            payload='${payload}',
+            precorrection='${precorrection}',
+            threshold=${threshold},
+            error_memory=${error_memory},
+            orthogonal=${orthogonal},
+            scramble=${scramble},
+            seed=${seed},
+            energy_gain=${energy_gain or None},
+        )
+
+documentation: |-
+    Puts the devices' updates on subcarriers, pre-corrected so that the channel adds them \
+    coherently. Follow it with an OFDM Modulator. Waveform is the ID of the Waveform block that \
+    the whole chain shares.
+
+    The defaults are SGMA. For BAA choose Inversion, and for ECESA add Error Memory. For OBDA \
+    choose Signs and Inversion. For FDM choose Take Turns.
+
+    With Inversion, a device stays silent on subcarriers whose power gain is under Threshold. \
+    Scramble flips signs by a shared sequence, so that runs of equal values make no peaks. Energy \
+    Gain is the power gain common to all devices; None makes each round's mean power 1.
+
+    Connect csi from the Fading MAC, and gain to the Matched-Filter Aggregator.
+
+file_format: 1

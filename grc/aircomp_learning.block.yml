@@ -1,0 +1,212 @@
+id: aircomp_learning
+label: Learning
+category: '[AirComp]'
+flags: [show_id, not_dsp, disable_bypass, python]
+
+parameters:
+-   id: task
+    label: Task
+    dtype: string
+    default: digits
+    options: [digits, softmax, svm, lasso, elastic-net, lad, mnist]
+    option_labels: [digits, softmax, svm, lasso, elastic-net, lad, mnist]
+-   id: devices
+    label: Devices
+    dtype: int
+    default: '10'
+-   id: rounds
+    label: Rounds
+    dtype: int
+    default: '200'
+-   id: update
+    label: Update
+    dtype: enum
+    default: auto
+    options: [auto, sign, subgradient]
+    option_labels: [Default (sign), Sign, Subgradient]
+-   id: seed
+    label: Seed
+    dtype: int
+    default: '1'
+    hide: part
+-   id: evaluate_every
+    label: Evaluate Every (rounds)
+    dtype: raw
+    default: None
+    hide: part
+-   id: data
+    label: File or Folder
+    category: Data
+    dtype: file_open
+    default: ''
+    hide: ${ 'part' if task != 'digits' or data else 'all' }
+-   id: target
+    label: Target Column
+    category: Data
+    dtype: string
+    default: ''
+    hide: ${ 'part' if task not in ('digits', 'mnist') or target else 'all' }
+-   id: ignore
+    label: Ignored Columns
+    category: Data
+    dtype: string
+    default: ''
+    hide: ${ 'part' if task not in ('digits', 'mnist') or ignore else 'all' }
+-   id: device_column
+    label: Device Column
+    category: Data
+    dtype: string
+    default: ''
+    hide: ${ 'part' if task not in ('digits', 'mnist') or device_column else 'all' }
+-   id: samples
+    label: Most Rows
+    category: Data
+    dtype: raw
+    default: None
+    hide: part
+-   id: partition
+    label: Partition
+    category: Data
+    dtype: enum
+    default: equal
+    options: [equal, label, dirichlet]
+    option_labels: [Equal, By label, Dirichlet]
+    hide: part
+-   id: concentration
+    label: Concentration
+    category: Data
+    dtype: real
+    default: '0.5'
+    hide: ${ 'part' if partition == 'dirichlet' else 'all' }
+-   id: batch
+    label: Batch (rows)
+    category: Data
+    dtype: raw
+    default: None
+    hide: part
+-   id: step
+    label: Step Size
+    category: Steps
+    dtype: raw
+    default: None
+    hide: part
+-   id: step_rule
+    label: Step Rule
+    category: Steps
+    dtype: enum
+    default: auto
+    options: [auto, constant, inverse-sqrt, inverse, normalised, strongly-convex]
+    option_labels: [The task's, Constant, Inverse square root, Inverse, Normalised, Strongly convex]
+    hide: part
+-   id: averaging
+    label: Averaging
+    category: Steps
+    dtype: enum
+    default: auto
+    options: [auto, none, step-weighted, k-weighted, tail]
+    option_labels: [The task's, None, Weighted by step, Weighted by round, Tail]
+    hide: part
+-   id: radius
+    label: Projection Radius
+    category: Steps
+    dtype: raw
+    default: None
+    hide: part
+-   id: l1
+    label: L1 Penalty
+    category: Model
+    dtype: raw
+    default: None
+    hide: ${ 'part' if task != 'mnist' or l1 else 'all' }
+-   id: l2
+    label: L2 Penalty
+    category: Model
+    dtype: raw
+    default: None
+    hide: ${ 'part' if task != 'mnist' or l2 else 'all' }
+-   id: huber
+    label: Huber Width
+    category: Model
+    dtype: real
+    default: '0'
+    hide: ${ 'part' if task != 'mnist' or huber else 'all' }
+-   id: torch_device
+    label: PyTorch Device
+    category: Model
+    dtype: string
+    default: cpu
+    hide: ${ 'part' if task not in ('digits', 'softmax', 'svm', 'lasso', 'elastic-net', 'lad') else 'all' }
+-   id: precision
+    label: Precision
+    category: Model
+    dtype: enum
+    default: float32
+    options: [float32, bfloat16]
+    option_labels: [float32, bfloat16]
+    hide: ${ 'part' if task not in ('digits', 'softmax', 'svm', 'lasso', 'elastic-net', 'lad') else 'all' }
+
+value: |-
+    ${ aircomp.LearningSettings(task=task, devices=devices, rounds=rounds,
+        update=None if update == 'auto' else update, seed=seed, evaluate_every=evaluate_every,
+        data=data or None, target=target or None, ignore=ignore,
+        device_column=device_column or None, samples=samples, partition=partition,
+        concentration=concentration, batch=batch, step=step,
+        step_rule=None if step_rule == 'auto' else step_rule,
+        averaging=None if averaging == 'auto' else averaging, radius=radius, l1=l1, l2=l2,
+        huber=huber, torch_device=torch_device, precision=precision) }
+
+asserts:
+- ${ 1 <= devices <= 100000 }
+- ${ rounds >= 1 }
+- ${ seed >= 0 }
+- ${ step is None or step > 0 }
+- ${ batch is None or batch >= 1 }
+- ${ 1e-3 <= concentration <= 1e6 }
+
+templates:
+    imports: from gnuradio import aircomp
+    # The names are quoted, or Companion would take them for variables that this one depends on.
+    var_make: |-
+        self.${id} = ${id} = aircomp.LearningSettings(**{
+            'task': ${task},
+            'devices': ${devices},
+            'rounds': ${rounds},
+            'update': ${ None if update == 'auto' else repr(update) },
+            'seed': ${seed},
+            'evaluate_every': ${evaluate_every or None},
+            'data': ${data} or None,
+            'target': ${target} or None,
+            'ignore': ${ignore},
+            'device_column': ${device_column} or None,
+            'samples': ${samples or None},
+            'partition': '${partition}',
+            'concentration': ${concentration},
+            'batch': ${batch or None},
+            'step': ${step or None},
+            'step_rule': ${ None if step_rule == 'auto' else repr(step_rule) },
+            'averaging': ${ None if averaging == 'auto' else repr(averaging) },
+            'radius': ${radius or None},
+            'l1': ${l1 or None},
+            'l2': ${l2 or None},
+            'huber': ${huber},
+            'torch_device': ${torch_device},
+            'precision': '${precision}',
+        })
+
+documentation: |-
+    What to learn, from which data, with which steps. Give its ID to the Learner and to Edge \
+    Devices. None, or a blank, leaves a choice to the task.
+
+    Update must suit the scheme: Sign for majority votes (CSC-MV, OBDA), and Subgradient for means \
+    (SGMA, BAA, ECESA, FDM).
+
+    Each task has data of its own. File or Folder replaces it with a table (CSV, TSV, .npz) or, \
+    for mnist, a folder of IDX files. Target Column is a name, or a number from 1. So are Device \
+    Column, which names each row's device, and Ignored Columns, with commas between.
+
+    For a model of your own, type path/to/file.py:function as the Task. The function takes these \
+    settings and returns a task. The file is run when the flowgraph is.
+
+    docs/learning.md describes the tasks, steps and partitions.
+
+file_format: 1

@@ -1,0 +1,284 @@
+id: aircomp_link
+label: Link
+category: '[AirComp]'
+flags: [python]
+
+parameters:
+-   id: scheme
+    label: Scheme
+    dtype: string
+    default: csc-mv
+    options: [csc-mv, sgma, obda, obda-scrambled, baa, ecesa, fdm, ideal-mean, ideal-majority]
+    option_labels: [CSC-MV, SGMA, OBDA, Scrambled OBDA, BAA, ECESA, FDM, Ideal mean, Ideal majority]
+-   id: waveform
+    label: Waveform
+    dtype: raw
+    default: aircomp.Waveform()
+    hide: part
+-   id: devices
+    label: Devices
+    dtype: int
+    default: '10'
+-   id: channel
+    label: Channel
+    dtype: string
+    default: epa
+    options: [awgn, flat, rician, epa, eva, etu, custom]
+    option_labels: [AWGN, Flat Rayleigh, Flat Rician, EPA, EVA, ETU, Custom]
+    hide: ${ 'none' if not scheme.startswith('ideal') else 'all' }
+-   id: snr_db
+    label: SNR (dB)
+    dtype: raw
+    default: '20'
+    hide: ${ 'none' if not scheme.startswith('ideal') else 'all' }
+-   id: rician_k
+    label: Rician K (linear)
+    dtype: real
+    default: '4'
+    hide: ${ 'none' if channel == 'rician' else 'all' }
+-   id: delays_s
+    label: Path Delays (s)
+    dtype: real_vector
+    default: '[]'
+    hide: ${ 'part' if channel == 'custom' or len(delays_s) else 'all' }
+-   id: powers_db
+    label: Path Powers (dB)
+    dtype: real_vector
+    default: '[]'
+    hide: ${ 'part' if channel == 'custom' or len(powers_db) else 'all' }
+-   id: fading
+    label: Fading
+    dtype: enum
+    default: block
+    options: [block, static]
+    option_labels: [Drawn each round, Drawn once]
+    hide: ${ 'part' if channel != 'awgn' else 'all' }
+-   id: doppler_hz
+    label: Doppler (Hz)
+    dtype: real
+    default: '0'
+    hide: ${ 'part' if doppler_hz or (channel != 'awgn' and fading == 'block') else 'all' }
+-   id: seed
+    label: Seed
+    dtype: int
+    default: '1'
+    hide: part
+-   id: threshold
+    label: Threshold (power gain)
+    dtype: real
+    default: '0.2'
+    hide: ${ 'part' if scheme not in ('csc-mv', 'sgma', 'fdm', 'ideal-mean', 'ideal-majority') else 'all' }
+-   id: energy_gain
+    label: Energy Gain
+    dtype: raw
+    default: None
+    hide: ${ 'part' if scheme not in ('csc-mv', 'ideal-mean', 'ideal-majority') else 'all' }
+-   id: unbiased
+    label: Unbiased
+    dtype: bool
+    default: 'True'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: ${ 'part' if scheme not in ('csc-mv', 'ideal-mean', 'ideal-majority') else 'all' }
+-   id: timing_error_s
+    label: Timing Error (s)
+    category: Impairments
+    dtype: real_vector
+    default: '[]'
+    hide: ${ 'part' if not scheme.startswith('ideal') else 'all' }
+-   id: timing_jitter_s
+    label: Timing Jitter (s)
+    category: Impairments
+    dtype: real
+    default: '0'
+    hide: ${ 'part' if not scheme.startswith('ideal') else 'all' }
+-   id: carrier_offset_hz
+    label: Carrier Offset (Hz)
+    category: Impairments
+    dtype: real_vector
+    default: '[]'
+    hide: ${ 'part' if not scheme.startswith('ideal') else 'all' }
+-   id: carrier_spread_hz
+    label: Carrier Spread (Hz)
+    category: Impairments
+    dtype: real
+    default: '0'
+    hide: ${ 'part' if not scheme.startswith('ideal') else 'all' }
+-   id: csi_error
+    label: CSI Error (variance)
+    category: Impairments
+    dtype: real
+    default: '0'
+    hide: ${ 'part' if not scheme.startswith('ideal') else 'all' }
+-   id: backoff_db
+    label: Back-off (dB)
+    category: Amplifier
+    dtype: raw
+    default: '''auto'''
+    hide: ${ 'part' if not scheme.startswith('ideal') else 'all' }
+-   id: saturation
+    label: Saturation (amplitude)
+    category: Amplifier
+    dtype: real
+    default: '1'
+    hide: ${ 'part' if backoff_db is not None else 'all' }
+-   id: smoothness
+    label: Smoothness
+    category: Amplifier
+    dtype: real
+    default: '3'
+    hide: ${ 'part' if backoff_db is not None else 'all' }
+-   id: cell_radius_m
+    label: Cell Radius (m)
+    category: Cell
+    dtype: raw
+    default: None
+    hide: part
+-   id: distances_m
+    label: Distances (m)
+    category: Cell
+    dtype: real_vector
+    default: '[]'
+    hide: part
+-   id: reference_distance_m
+    label: Reference Distance (m)
+    category: Cell
+    dtype: real
+    default: '10'
+    hide: ${ 'part' if cell_radius_m or len(distances_m) else 'all' }
+-   id: path_loss_exponent
+    label: Path Loss Exponent
+    category: Cell
+    dtype: real
+    default: '4'
+    hide: ${ 'part' if cell_radius_m or len(distances_m) else 'all' }
+-   id: reference_backoff_db
+    label: Reference Back-off (dB)
+    category: Cell
+    dtype: real
+    default: '30'
+    hide: ${ 'part' if cell_radius_m or len(distances_m) else 'all' }
+-   id: compensation_exponent
+    label: Compensation Exponent
+    category: Cell
+    dtype: real
+    default: '4'
+    hide: ${ 'part' if cell_radius_m or len(distances_m) else 'all' }
+-   id: shortcuts
+    label: Exact Shortcuts
+    category: Advanced
+    dtype: bool
+    default: 'True'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: part
+-   id: threads
+    label: Threads
+    category: Advanced
+    dtype: raw
+    default: None
+    hide: part
+
+inputs:
+-   domain: message
+    id: update
+
+outputs:
+-   domain: message
+    id: aggregate
+-   domain: message
+    id: energies
+    optional: true
+
+asserts:
+- ${ 1 <= devices <= 100000 }
+- ${ seed >= 0 }
+- ${ cell_radius_m is None or (cell_radius_m >= reference_distance_m and not len(distances_m)) }
+- ${ scheme.startswith('ideal') or snr_db is None or snr_db >= -150 }
+- ${ scheme.startswith('ideal') or (channel == 'custom') == (len(delays_s) > 0) }
+- ${ scheme.startswith('ideal') or len(delays_s) == len(powers_db) }
+- ${ scheme.startswith('ideal') or doppler_hz == 0 or (channel != 'awgn' and fading == 'block') }
+- ${ scheme.startswith('ideal') or len(timing_error_s) in (0, 1, devices) }
+- ${ scheme.startswith('ideal') or len(carrier_offset_hz) in (0, 1, devices) }
+- ${ scheme.startswith('ideal') or len(distances_m) in (0, devices) }
+- ${ scheme.startswith('ideal') or backoff_db in (None, 'auto') or 0.01 <= backoff_db <= 100 }
+
+templates:
+    imports: from gnuradio import aircomp
+    make: |-
+        aircomp.link_block(
+            scheme=${scheme},
+            waveform=${waveform},
+            devices=${devices},
+            channel=${channel},
+            snr_db=${snr_db or None},
+            rician_k=${rician_k},
+            delays_s=${delays_s or []},
+            powers_db=${powers_db or []},
+            fading='${fading}',
+            doppler_hz=${doppler_hz},
+            seed=${seed},
+            threshold=${threshold},
+            energy_gain=${energy_gain or None},
+            unbiased=${unbiased},
+            timing_error_s=${timing_error_s or []},
+            timing_jitter_s=${timing_jitter_s},
+            carrier_offset_hz=${carrier_offset_hz or []},
+            carrier_spread_hz=${carrier_spread_hz},
+            csi_error=${csi_error},
+            backoff_db=${backoff_db or None},
+            saturation=${saturation},
+            smoothness=${smoothness},
+            cell_radius_m=${cell_radius_m or None},
+            distances_m=${distances_m or []},
+            reference_distance_m=${reference_distance_m},
+            path_loss_exponent=${path_loss_exponent},
+            reference_backoff_db=${reference_backoff_db},
+            compensation_exponent=${compensation_exponent},
+            shortcuts=${shortcuts},
+            threads=${threads or None},
+        )
+    # The names are quoted, or Companion would rewrite one that is also a variable's.
+    callbacks:
+    - |-
+        set(**{
+            'channel': ${channel},
+            'snr_db': ${snr_db or None},
+            'rician_k': ${rician_k},
+            'delays_s': ${delays_s or []},
+            'powers_db': ${powers_db or []},
+            'fading': '${fading}',
+            'doppler_hz': ${doppler_hz},
+            'timing_error_s': ${timing_error_s or []},
+            'timing_jitter_s': ${timing_jitter_s},
+            'carrier_offset_hz': ${carrier_offset_hz or []},
+            'carrier_spread_hz': ${carrier_spread_hz},
+            'csi_error': ${csi_error},
+            'backoff_db': ${backoff_db or None},
+            'saturation': ${saturation},
+            'smoothness': ${smoothness},
+            'cell_radius_m': ${cell_radius_m or None},
+            'distances_m': ${distances_m or []},
+            'reference_distance_m': ${reference_distance_m},
+            'path_loss_exponent': ${path_loss_exponent},
+            'reference_backoff_db': ${reference_backoff_db},
+            'compensation_exponent': ${compensation_exponent},
+        })
+
+documentation: |-
+    The whole chain from mapper to receiver in one block: transmitter, amplifier, channel, noise \
+    and detector. It meets the same channels as the streaming blocks under the same seed, and is \
+    far faster, but has no stream to look at.
+
+    The settings are those of the Fading MAC, Power Control, the Rapp PA and the Analog Mapper. A \
+    back-off of 'auto' is 3.3 dB for CSC-MV and a linear amplifier for the rest; None is always \
+    linear. Cell Radius places the devices at random, in place of Distances. Threads of None uses \
+    all cores.
+
+    Set the Learning block's Update to Sign for CSC-MV, OBDA and the ideal majority, and to \
+    Subgradient for the rest. Only CSC-MV sends energies.
+
+    The settings of the channel, the impairments, the amplifier and the cell can change while \
+    running, from the next round on.
+
+file_format: 1

@@ -1,0 +1,57 @@
+id: aircomp_sensors
+label: Sensors
+category: '[AirComp]'
+flags: [throttle, python]
+
+parameters:
+-   id: readings
+    label: Readings
+    dtype: raw
+    default: '[1.0] * 10'
+-   id: rounds_per_second
+    label: Pace (rounds/s)
+    dtype: real
+    default: '20'
+-   id: rounds
+    label: Rounds
+    dtype: int
+    default: '0'
+    hide: ${ 'none' if rounds else 'part' }
+
+inputs:
+-   domain: message
+    id: aggregate
+
+outputs:
+-   domain: message
+    id: update
+-   domain: message
+    id: model
+    optional: true
+
+asserts:
+- ${ rounds_per_second >= 0 }
+- ${ rounds >= 0 }
+
+templates:
+    imports: from gnuradio import aircomp
+    make: |-
+        aircomp.sensors(
+            readings=${readings},
+            rounds_per_second=${rounds_per_second},
+            rounds=${rounds},
+        )
+    callbacks:
+    - set_readings(${readings})
+
+documentation: |-
+    Takes the place of Learner and Edge Devices where nothing learns. It sends the devices' \
+    current readings, and starts each round when the last one's aggregate has come back.
+
+    Readings has a number, or a row of numbers, for each device, and can change while running. \
+    Pace caps the rate of rounds; 0 is full speed. With Rounds above 0, the flowgraph ends after \
+    that many.
+
+    For an analog scheme built from blocks, connect model to the Fading MAC.
+
+file_format: 1
