@@ -39,3 +39,5 @@ string(REGEX REPLACE "([^\n]+)" "Requires-Dist: \\1" requirements "${requirement
 file(WRITE ${PROJECT_BINARY_DIR}/METADATA
     "Metadata-Version: 2.1\nName: ${PROJECT_NAME}\nVersion: ${PROJECT_VERSION}\n${requirements}")
 install(FILES ${PROJECT_BINARY_DIR}/METADATA DESTINATION ${GR_PYTHON_DIR}/gr_aircomp.dist-info)
+install(CODE "message(STATUS [[The Python side also needs: \
+${PYTHON_EXECUTABLE} -m pip install -r ${PROJECT_BINARY_DIR}/requirements.txt]])")

@@ -6,10 +6,8 @@ conda_build_packages=(cmake cxx-compiler libboost-devel libhwy ninja pkg-config 
 say() { echo "==> $*" >&2; }
 fail() { echo "Error: $*" >&2 && exit 1; }
 
-# has_module PYTHON MODULE
-has_module() {
-    "$1" -c 'import importlib.util as u, sys; sys.exit(not u.find_spec(sys.argv[1]))' "$2" \
-        2>/dev/null
+has_gnuradio() {
+    "$1" -c 'from importlib.util import find_spec; assert find_spec("gnuradio.gr")' 2>/dev/null
 }
 
 is_installed() { [[ $(dpkg-query -Wf '${db:Status-Abbrev}' "$1" 2>/dev/null) =~ [ih]i ]]; }
@@ -25,7 +23,7 @@ apt_install() {
         command -v sudo >/dev/null || fail "As root, run: apt-get install ${missing[*]}"
         apt=(sudo "${apt[@]}")
     fi
-    say "Installing with apt: ${missing[*]}"
+    say "Installing with apt, which may take some minutes: ${missing[*]}"
     "${apt[@]}" update || say "Going on with the package lists that apt has"
     "${apt[@]}" -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "${missing[@]}" \
         >/dev/null
@@ -44,13 +42,13 @@ check_conda_packages() {
 python_with_gnuradio() {
     local candidate
     for candidate in /usr/bin/python3 $(type -ap python3); do
-        has_module "$candidate" gnuradio.gr && echo "$candidate" && return
+        has_gnuradio "$candidate" && echo "$candidate" && return
     done
 }
 
 # Set `python` to an interpreter that has GNU Radio, and provide the tools that build against it.
 provide_gnuradio() {
-    if [[ ${CONDA_PREFIX:-} ]] && has_module "$CONDA_PREFIX/bin/python" gnuradio.gr; then
+    if [[ ${CONDA_PREFIX:-} ]] && has_gnuradio "$CONDA_PREFIX/bin/python"; then
         python=$CONDA_PREFIX/bin/python
         check_conda_packages
         return

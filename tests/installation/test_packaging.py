@@ -46,8 +46,13 @@ def imported_packages():
 
 
 def test_the_dependencies_are_what_the_source_imports():
-    comes_with_gnuradio = {"gnuradio", "pmt", "PyQt5"}
-    distribution = {"sklearn": "scikit-learn", "yaml": "pyyaml", "zmq": "pyzmq"}
+    comes_with_gnuradio = {"gnuradio", "pmt"}
+    distribution = {
+        "pydantic_core": "pydantic",
+        "sklearn": "scikit-learn",
+        "yaml": "pyyaml",
+        "zmq": "pyzmq",
+    }
     imported = {
         distribution.get(package, package)
         for package in set(imported_packages()) - sys.stdlib_module_names - comes_with_gnuradio
