@@ -176,7 +176,7 @@ templates:
             'evaluate_every': ${evaluate_every or None},
             'data': ${data} or None,
             'target': ${target} or None,
-            'ignore': ${ignore},
+            'ignore': ${ignore} or None,
             'device_column': ${device_column} or None,
             'samples': ${samples or None},
             'partition': '${partition}',
@@ -201,11 +201,9 @@ documentation: |-
     (SGMA, BAA, ECESA, FDM).
 
     Each task has data of its own. File or Folder replaces it with a table (CSV, TSV, .npz) or, \
-    for mnist, a folder of IDX files. Target Column is a name, or a number from 1. So are Device \
-    Column, which names each row's device, and Ignored Columns, with commas between.
-
-    For a model of your own, type path/to/file.py:function as the Task. The function takes these \
-    settings and returns a task. The file is run when the flowgraph is.
+    for mnist, a folder of IDX files. A column is given by its name, or its number from 1; put \
+    commas between Ignored Columns. For a model of your own, type FILE.py:FUNCTION as the Task; \
+    running the flowgraph then runs that file.
 
     docs/learning.md describes the tasks, steps and partitions.
 

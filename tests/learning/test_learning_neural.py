@@ -22,7 +22,7 @@ DATA = Dataset(PIXELS, np.arange(24) % 10, tuple("0123456789"))
 
 def build(**chosen):
     settings = LearningSettings(devices=3, **chosen)
-    return NeuralTask(DigitNetwork(settings.seed), cross_entropy, DATA, DATA, settings)
+    return NeuralTask(DigitNetwork(settings.seed), cross_entropy, DATA, settings, DATA)
 
 
 def random_model(task):
@@ -53,7 +53,7 @@ def test_gradients_equal_a_plain_loop(precision, tolerance):
     assert task.size == 123_090
     nn.utils.vector_to_parameters(torch.tensor(model).double(), network.parameters())
     gradients = task.gradients(model, 1, range(3))
-    hands = partition(DATA.strata(), LearningSettings(devices=3))
+    hands = partition(DATA, LearningSettings(devices=3))
     for gradient, rows in zip(gradients, hands, strict=True):
         expected = torch.autograd.grad(plain_loss(network, rows), list(network.parameters()))
         parts = torch.tensor(gradient).split([part.numel() for part in expected])
@@ -103,7 +103,7 @@ def test_any_module_works_with_frozen_and_unused_parameters():
     module[0].bias.detach().zero_()
     module[0].bias.requires_grad = False
     module.unused = nn.Parameter(torch.ones(2))
-    task = NeuralTask(module, nn.functional.mse_loss, data, data, LearningSettings(devices=4))
+    task = NeuralTask(module, nn.functional.mse_loss, data, LearningSettings(devices=4), data)
     model = np.array([1, 1, 0.5, -1, 2], np.float32)
     errors = data.inputs @ model[2:] - data.targets
     expected = [0, 0, *(2 * errors @ data.inputs / 21)]
@@ -127,7 +127,7 @@ def test_an_unknown_torch_device_is_named():
 
 def test_a_missing_pytorch_is_explained(monkeypatch):
     monkeypatch.setattr("gnuradio.aircomp.learning.tasks.find_spec", lambda name: None)
-    with pytest.raises(ValueError, match="pip install torch"):
+    with pytest.raises(ValueError, match="-m pip install torch"):
         make_task(LearningSettings(task="mnist"))
 
 

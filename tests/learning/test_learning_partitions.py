@@ -10,8 +10,12 @@ from hypothesis import strategies as st
 LABELS = np.arange(20_000) % 10
 
 
+def classed(labels):
+    return Dataset(labels, labels, tuple("0123456789"))
+
+
 def class_counts(**chosen):
-    hands = partition(LABELS, LearningSettings(**chosen))
+    hands = partition(classed(LABELS), LearningSettings(**chosen))
     return np.array([np.bincount(LABELS[hand], minlength=10) for hand in hands])
 
 
@@ -28,7 +32,7 @@ def test_every_row_goes_to_one_device(counts, devices, kind, concentration, seed
     chosen = LearningSettings(
         devices=devices, partition=kind, concentration=concentration, seed=seed
     )
-    hands = partition(labels, chosen)
+    hands = partition(classed(labels), chosen)
     assert len(hands) == devices
     assert min(map(len, hands)) >= 1
     assert sorted(np.concatenate(hands)) == list(range(len(labels)))
@@ -53,9 +57,9 @@ def test_dirichlet_mixes_have_the_theoretical_purity(concentration):
 
 def test_impossible_partitions_are_refused():
     with pytest.raises(ValueError, match="3 training rows are too few for 10 devices"):
-        partition(LABELS[:3], LearningSettings())
+        partition(classed(LABELS[:3]), LearningSettings())
     with pytest.raises(ValueError, match="at least 2 devices"):
-        partition(LABELS, LearningSettings(devices=1, partition="label"))
+        partition(classed(LABELS), LearningSettings(devices=1, partition="label"))
 
 
 def test_hold_out_is_a_seeded_fifth_of_each_class():

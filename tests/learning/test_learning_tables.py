@@ -1,5 +1,9 @@
+import gzip
+import zipfile
+
 import numpy as np
 import pytest
+from gnuradio import aircomp
 from gnuradio.aircomp.learning.settings import LearningSettings
 from gnuradio.aircomp.learning.sources import array_table, columns, tables
 from gnuradio.aircomp.learning.sources.numerals import parse_number
@@ -24,6 +28,11 @@ SAVED_FORMS = {
     "empty rows": CLEAN.replace("\n", "\n\n,,\n"),
     "comment": CLEAN + "# the end\n",
     "trailing separators": CLEAN.replace("\n", ",,\n"),
+    "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "ids, dates and notes": (
+        "TreeID,seen,mass,depth,kind,note\n7,2024-01-05,1.5,-2,oak,\n"
+        '8,05.01.2024,1250.25,0.001,elm,"tall, bent"\n9,1/6/2024 12:00,3,4,oak,\n'
+    ),
     "capitals": CLEAN.replace("kind", " KIND"),
     "row labels": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),
 }
@@ -31,9 +40,9 @@ SAVED_FORMS = {
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text, target="kind", classify=True):
+    def read(text, target="kind", classify=True, **columns):
         (tmp_path / "table.csv").write_bytes(text.encode() if isinstance(text, str) else text)
-        return read_table(tmp_path / "table.csv", target, classify=classify)
+        return read_table(tmp_path / "table.csv", target, classify=classify, **columns)
 
     return read
 
@@ -71,9 +80,10 @@ def test_numeric_labels_sort_and_merge_as_numbers(read):
         (CLEAN.replace("elm", "oak"), "1 distinct"),
         ("x;kind\n1,234;a\n5;b\n", "line 2: '1,234' could be 1.234 or 1234"),
         ("x,kind\n1,0.5\n2,1\n", "0.5, which is no class label"),
+        ("id,name,kind\n1,a,x\n2,b,y\n", r"no column is left as a feature; not id \(row labels"),
         ("x,kind\n", "no rows"),
         ("", "no table"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (CLEAN.replace("elm", "frêne").encode("cp1252"), "not UTF-8"),
     ],
 )
 def test_a_fault_is_named_with_its_place(read, text, cause):
@@ -136,3 +146,84 @@ def test_text_labels_reach_the_tasks(tmp_path):
     assert task.evaluate(task.optimum())["accuracy"] == 1
     with pytest.raises(ValueError, match="2 classes, and this one has 3"):
         make_task(LearningSettings(task="svm", data=tmp_path / "trees.csv"))
+
+
+def test_columns_that_are_left_out_are_listed(read, caplog):
+    data = read("id,Id_mA,drain id,who,kind\n1,2,0.5,Ann,a\n2,3,0.7,Bo,b\n")
+    assert data.feature_names == ("Id_mA", "drain id")
+    assert caplog.messages == ["Columns that are no features: id (row labels), who (text)"]
+
+
+@pytest.mark.parametrize("ignore", ["DEPTH", "2", ["depth"], 2])
+def test_an_ignored_column_may_have_gaps(read, ignore):
+    chosen = LearningSettings(ignore=ignore).ignore
+    assert read(CLEAN.replace("0.001", ""), ignore=chosen).inputs.tolist() == [
+        [1.5],
+        [1250.25],
+        [3],
+    ]
+
+
+def test_packed_tables_give_the_same_rows(tmp_path, monkeypatch):
+    text = CLEAN + "\n" * 5000
+    (tmp_path / "trees.csv.gz").write_bytes(gzip.compress(text.encode()))
+    with zipfile.ZipFile(tmp_path / "trees.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("trees/trees.csv", text)
+        archive.writestr("__MACOSX/trees/._trees.csv", b"\0\5")
+    for path in tmp_path / "trees.csv.gz", tmp_path / "trees.zip":
+        assert read_table(path, "kind", classify=True).inputs.tolist() == INPUTS
+        with monkeypatch.context() as patch:
+            patch.setattr(tables, "MAX_BYTES", 1000)
+            with pytest.raises(ValueError, match="limit of 1,000"):
+                read_table(path, "kind", classify=True)
+        path.write_bytes(path.read_bytes()[:-20])
+        with pytest.raises(ValueError, match="damaged or cut short"):
+            read_table(path, "kind", classify=True)
+
+
+@pytest.fixture
+def sites(tmp_path):
+    """Three sites of 40, 10 and 1 rows, whose levels differ."""
+    random = np.random.default_rng(0)
+    names = random.permutation(["north"] * 40 + ["east"] * 10 + ["west"])
+    x = random.normal(size=51)
+    y = x + np.select([names == "east", names == "west"], [10, -30])
+    np.savez(tmp_path / "sites.npz", site=names, x=x, y=y)
+    rows = "".join(f"{name},{a},{b}\n" for name, a, b in zip(names, x, y, strict=True))
+    (tmp_path / "sites.csv").write_text("Site,x,y\n" + rows)
+    return {"task": "lasso", "data": tmp_path / "sites.csv", "device_column": "site", "devices": 3}
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".npz"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_column_gives_each_device_its_own_rows(sites, suffix, seed):
+    chosen = sites | {"data": sites["data"].with_suffix(suffix), "seed": seed}
+    task = make_task(LearningSettings(**chosen))
+    assert task.metadata() == {"features": '["x"]', "devices": '["east", "north", "west"]'}
+    train = task.train
+    errors = (train.targets.mean() - train.targets) / train.targets.std()
+    expected = np.bincount(train.owners, errors) * 3 / len(train)
+    assert list(np.bincount(train.owners)) == [8, 32, 1]
+    np.testing.assert_allclose(task.gradients(task.initial(), 1, range(3))[:, 1], expected, 1e-4)
+
+
+def test_uneven_devices_reach_the_pooled_optimum(sites):
+    task = make_task(LearningSettings(**sites))
+    loss = aircomp.train(scheme="ideal-mean", **sites)[-1]["loss"]
+    assert loss == pytest.approx(task.evaluate(task.optimum())["loss"], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"devices": 10}, "names 3 devices, but `devices` is 10; set it to 3"),
+        ({"partition": "label"}, "`partition` doesn't apply"),
+        ({"samples": 5}, "device west is left with no rows"),
+        ({"device_column": "y"}, "both the target and the device_column"),
+        ({"device_column": "sight"}, "no column is named 'sight'; the columns are Site, x, y"),
+        ({"data": None}, "`device_column` names a column of a table"),
+    ],
+)
+def test_a_device_column_that_cannot_work_is_explained(sites, change, cause):
+    with pytest.raises(ValueError, match=cause):
+        make_task(LearningSettings(**sites | change))

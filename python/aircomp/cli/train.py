@@ -1,12 +1,13 @@
 """`aircomp train`."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ..experiments.settings import Experiment
-from ..learning.settings import LearningSettings
+from ..learning.settings import LearningSettings, names_code
 from ..schemes import settings as link
 from .options import SettingsCommand, with_settings
 
@@ -44,10 +45,15 @@ def train(experiment: Path | None, out: Path | None, **flags: Any) -> None:
     from .progress import progress
 
     given = read_settings(experiment, Experiment.model_fields) if experiment else {}
+    if names_code(given.get("task")) and flags["task"] is None:
+        raise ValueError(
+            f"{experiment} names a task that runs code, which a file alone may not do;"
+            f" if you trust it, add --task {shlex.quote(given['task'])}"
+        )
     given |= {name: setting_value(value) for name, value in flags.items() if value is not None}
     settings = validated(Experiment, given)
     run = Run(settings)
-    out = out or numbered_folder(Path("runs"), f"{settings.task}-{settings.scheme}")
+    out = out or numbered_folder(Path("runs"), f"{settings.task_label}-{settings.scheme}")
 
     click.echo(run.title, err=True)
     latest: dict[str, float] = {}

@@ -3,14 +3,16 @@
 import numpy as np
 
 from .arrays import Indices
-from .dataset import shuffled_within
+from .dataset import Dataset, shuffled_within
 from .randomness import Purpose, generator
 from .settings import LearningSettings
 
 
-def partition(strata: Indices, settings: LearningSettings) -> list[Indices]:
+def partition(data: Dataset, settings: LearningSettings) -> list[Indices]:
     """Each device's row numbers. Every row goes to one device, and no device is left empty."""
-    random = generator(settings.seed, Purpose.PARTITION)
+    if data.owners is not None:
+        return _by_owner(data.owners, data.owner_names, settings)
+    strata, random = data.strata(), generator(settings.seed, Purpose.PARTITION)
     rows = shuffled_within(strata, random)
     match settings.partition:
         case "equal":
@@ -20,6 +22,20 @@ def partition(strata: Indices, settings: LearningSettings) -> list[Indices]:
         case "dirichlet":
             sizes = [len(hand) for hand in _deal(rows, settings.devices)]
             return _dirichlet(rows, np.bincount(strata), sizes, settings.concentration, random)
+
+
+def _by_owner(owners: Indices, names: tuple[str, ...], settings: LearningSettings) -> list[Indices]:
+    if settings.partition != "equal":
+        raise ValueError("`device_column` shares out the rows, so `partition` doesn't apply")
+    if len(names) != settings.devices:
+        raise ValueError(
+            f"the data names {len(names)} devices, but `devices` is {settings.devices};"
+            f" set it to {len(names)}"
+        )
+    counts = np.bincount(owners, minlength=len(names))
+    if counts.min() == 0:
+        raise ValueError(f"device {names[counts.argmin()]} is left with no rows; raise `samples`")
+    return np.split(np.argsort(owners, kind="stable"), np.cumsum(counts)[:-1])
 
 
 def _deal(rows: Indices, devices: int) -> list[Indices]:

@@ -1,11 +1,13 @@
 """The settings of a learning run. Light to import, because the command line is built from it."""
 
+import re
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic_core import PydanticCustomError
 
-TaskName = Literal["digits", "softmax", "lasso", "elastic-net", "svm", "lad", "mnist"]
+TASK_NAMES = ("digits", "softmax", "lasso", "elastic-net", "svm", "lad", "mnist")
 Partition = Literal["equal", "label", "dirichlet"]
 Update = Literal["sign", "subgradient"]
 StepRule = Literal["constant", "inverse-sqrt", "inverse", "normalised", "strongly-convex"]
@@ -13,12 +15,20 @@ Averaging = Literal["none", "step-weighted", "k-weighted", "tail"]
 Precision = Literal["float32", "bfloat16"]
 
 
+def names_code(task: object) -> bool:
+    """Whether a `task` is FILE.py:FUNCTION. That runs code, so a data file must not choose it."""
+    return isinstance(task, str) and re.fullmatch(r".+\.py:\w+", task.strip()) is not None
+
+
 class LearningSettings(BaseModel):
     """What to learn, from which data, with which steps. `None` leaves a choice to the task."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    task: TaskName = Field(default="digits", description="Model and loss to train.")
+    task: str = Field(
+        default="digits",
+        description=f"Model and loss to train: {', '.join(TASK_NAMES)}, or FILE.py:FUNCTION.",
+    )
     devices: int = Field(default=10, ge=1, le=100_000, description="Number of edge devices.")
     seed: int = Field(default=1, ge=0, lt=2**63, description="Seed of every random draw.")
     rounds: int = Field(default=200, ge=1, le=10**9, description="Number of training rounds.")
@@ -28,6 +38,10 @@ class LearningSettings(BaseModel):
     )
     target: str | None = Field(
         default=None, description="Column to predict: its name, or its number from 1."
+    )
+    ignore: tuple[str, ...] = Field(default=(), description="Columns that are no features.")
+    device_column: str | None = Field(
+        default=None, description="Column that names each row's device."
     )
     samples: int | None = Field(default=None, ge=1, description="Most training rows to use.")
     partition: Partition = Field(default="equal", description="How devices share the rows.")
@@ -62,15 +76,38 @@ class LearningSettings(BaseModel):
     torch_device: str = Field(default="cpu", description="PyTorch device of a neural task.")
     precision: Precision = Field(default="float32", description="Arithmetic of a neural task.")
 
+    @property
+    def task_label(self) -> str:
+        """The task as one word, fit to name a folder."""
+        return Path(self.task.rpartition(":")[0]).stem if names_code(self.task) else self.task
+
+    @field_validator("task")
+    @classmethod
+    def _known_task(cls, task: str) -> str:
+        if names_code(task):
+            return task.strip()
+        if task.strip().lower() not in TASK_NAMES:
+            message = f"must be one of {', '.join(TASK_NAMES)}, or FILE.py:FUNCTION"
+            raise PydanticCustomError("task", message)
+        return task.strip().lower()
+
     @field_validator(
-        "task", "partition", "update", "step_rule", "averaging", "torch_device", "precision",
+        "partition", "update", "step_rule", "averaging", "torch_device", "precision",
         mode="before",
     )  # fmt: skip
     @classmethod
     def _in_any_case(cls, choice: Any) -> Any:
         return choice.strip().lower() if isinstance(choice, str) else choice
 
-    @field_validator("target", mode="before")
+    @field_validator("target", "device_column", mode="before")
     @classmethod
     def _column_number_as_text(cls, column: Any) -> Any:
         return str(column) if type(column) is int else column
+
+    @field_validator("ignore", mode="before")
+    @classmethod
+    def _columns_as_list(cls, columns: Any) -> Any:
+        if isinstance(columns, str):
+            return [column.strip() for column in columns.split(",") if column.strip()]
+        listed = [columns] if type(columns) is int else columns or ()
+        return [cls._column_number_as_text(column) for column in listed]

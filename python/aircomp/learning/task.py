@@ -15,7 +15,7 @@ class Task(ABC):
 
     A model is a float32 vector of `size` parameters. Every result depends only on the settings and
     the arguments, so two tasks built alike are interchangeable. Calls may come from any thread,
-    one at a time.
+    one at a time. A subclass sets `size` and `devices`, and writes the first three methods.
     """
 
     size: int
@@ -40,25 +40,25 @@ class Task(ABC):
     def evaluate(self, model: Floats) -> dict[str, float]:
         """`loss`, the training objective, and the held-out `accuracy` or `test_error`."""
 
-    @abstractmethod
     def device_losses(self, model: Floats) -> Doubles:
         """The objective on each device's own rows."""
+        raise ValueError("this task has no loss for a single device")
 
-    @abstractmethod
     def tensors(self, model: Floats) -> dict[str, NDArray[Any]]:
         """Contiguous named arrays that suffice to predict from raw inputs."""
+        return {"model": model.copy()}
 
-    @abstractmethod
     def default_steps(self, update: Update) -> Steps:
-        """Steps under which this task converges."""
+        """The steps to take where the settings name none. These suit a problem of unit scale."""
+        return Steps(0.1, "inverse-sqrt", "none")
 
     def metadata(self) -> dict[str, str]:
         """Text that belongs beside `tensors`, such as the names of features and classes."""
         return {}
 
     def optimum(self) -> Floats:
-        """The model of least `loss`. Only convex tasks have one."""
-        raise ValueError("this task is not convex, so it has no exact optimum")
+        """The model of least `loss`. Only the built-in convex tasks have one."""
+        raise ValueError("this task is not convex, or not built in, so it has no exact optimum")
 
     def _check_request(self, model: Floats, devices: range = range(0)) -> None:
         if model.shape != (self.size,):

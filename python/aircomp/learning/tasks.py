@@ -1,13 +1,16 @@
-"""The built-in tasks, by name."""
+"""Tasks by name."""
 
+import sys
 from importlib.util import find_spec
 
 from .linear.losses import Absolute, CrossEntropy, Hinge, Squared
 from .linear.targets import Numbers, OneHot, Signs
 from .linear.task import LinearTask, Problem
-from .settings import LearningSettings
+from .own_task import load_task
+from .settings import LearningSettings, names_code
 from .task import Task
 
+_COLUMN_SETTINGS = ("target", "device_column", "ignore")
 _PROBLEMS = {
     # The digits are nearly separable, so their loss is flat and takes far longer steps.
     "digits": Problem(
@@ -30,14 +33,17 @@ def make_task(settings: LearningSettings) -> Task:
 
     PyTorch, pandas and scikit-learn are slow to import, so each is loaded only where it is used.
     """
+    if names_code(settings.task):
+        return load_task(settings)
     return _mnist(settings) if settings.task == "mnist" else _linear(settings)
 
 
 def _linear(settings: LearningSettings) -> Task:
     problem = _PROBLEMS[settings.task]
     if settings.data is None:
-        if settings.target is not None:
-            raise ValueError("`target` names a column of a table, but `data` names no table")
+        for name in _COLUMN_SETTINGS:
+            if getattr(settings, name):
+                raise ValueError(f"`{name}` names a column of a table, but `data` names no table")
         from .sources.bundled import load_bundled
 
         return LinearTask(problem, load_bundled(settings.task), settings)
@@ -48,16 +54,24 @@ def _linear(settings: LearningSettings) -> Task:
         )
     from .sources.tables import read_table
 
-    data = read_table(settings.data, settings.target, classify=problem.targets is not Numbers)
+    data = read_table(
+        settings.data,
+        settings.target,
+        classify=problem.targets is not Numbers,
+        device_column=settings.device_column,
+        ignore=settings.ignore,
+    )
     return LinearTask(problem, data, settings)
 
 
 def _mnist(settings: LearningSettings) -> Task:
-    for name in ("target", "l1", "l2", "huber"):
+    for name in (*_COLUMN_SETTINGS, "l1", "l2", "huber"):
         if getattr(settings, name):
             raise ValueError(f"`{name}` doesn't apply to the mnist task")
     if find_spec("torch") is None:
-        raise ValueError("the mnist task needs PyTorch; install it with `pip install torch`")
+        raise ValueError(
+            f"the mnist task needs PyTorch; install it with `{sys.executable} -m pip install torch`"
+        )
     from torch.nn.functional import cross_entropy
 
     from .neural.digit_network import DigitNetwork
@@ -65,4 +79,4 @@ def _mnist(settings: LearningSettings) -> Task:
     from .sources.mnist import load_mnist
 
     train, test = load_mnist(settings.data)
-    return NeuralTask(DigitNetwork(settings.seed), cross_entropy, train, test, settings)
+    return NeuralTask(DigitNetwork(settings.seed), cross_entropy, train, settings, test)

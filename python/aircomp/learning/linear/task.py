@@ -20,6 +20,7 @@ from .scaling import Scaling
 from .targets import Targets
 
 MAX_SCORES = 100_000_000
+MAX_HELD = 400_000_000  # every device is padded to the size of the largest
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,11 @@ class LinearTask(Task):
         self.devices = settings.devices
         self.strong_convexity = self._penalty.l2
 
-        shards = Shards(partition(self.train.strata(), settings), settings.batch, settings.seed)
+        shards = Shards(partition(self.train, settings), settings.batch, settings.seed)
+        if shards.rows.size * max(self._shape) > MAX_HELD:
+            raise ValueError(
+                f"devices × the most rows on one × columns is past the limit of {MAX_HELD:,}"
+            )
         self._shards = shards
         self._features = self._design(self.train).astype(np.float32)
         self._targets = self._coding.encode(self.train.targets).astype(np.float32)

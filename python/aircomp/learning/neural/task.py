@@ -1,7 +1,9 @@
 """Any PyTorch module, with data and a loss, as a task."""
 
 import copy
+import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,8 @@ from ..settings import LearningSettings, Update
 from ..shards import Shards
 from ..steps import Steps
 from ..task import Task
+from .datasets import as_dataset
+from .seeding import seeded_in_turn
 from .workers import Workers
 
 MeanLoss = Callable[[Tensor, Tensor], Tensor]
@@ -31,8 +35,9 @@ _INFERENCE_BATCH = 64  # small enough for the activations to stay in cache
 class NeuralTask(Task):
     """Trains the parameters of `module` that require a gradient, flattened in the module's order.
 
-    `loss(outputs, targets)` is the mean over a batch. The module must draw no random numbers, and
-    its forward pass must change nothing but batch-norm statistics. The task works on copies.
+    `loss(outputs, targets)` is the mean over a batch. `train` and `test` are (inputs, targets), or
+    torch Datasets of such pairs; without `test`, a seeded 20% is held out. The task works on
+    copies of the module, in which layers that were in `eval()` mode stay so.
 
     A device normalises with the statistics of its own batch. They are no gradients, so they never
     cross the air: the server measures its own on a fixed sample of the training rows.
@@ -44,30 +49,40 @@ class NeuralTask(Task):
         self,
         module: nn.Module,
         loss: MeanLoss,
-        train: Dataset,
-        test: Dataset,
+        train: Any,
         settings: LearningSettings,
+        test: Any = None,
     ) -> None:
-        self.train = train.at_most(settings.samples, settings.seed)
-        self._test = test
+        if not _trained(module):
+            raise ValueError("the module has no parameter that requires a gradient")
+        data = as_dataset(train)
+        data, self._test = (
+            data.hold_out(settings.seed) if test is None else (data, as_dataset(test))
+        )
+        self.train = data.at_most(settings.samples, settings.seed)
+        self._seed = settings.seed
         self._loss = loss
         self._torch_device = _usable_device(settings.torch_device)
         self._bfloat16 = settings.precision == "bfloat16"
         self._workers = Workers(torch.get_num_threads() if self._torch_device.type == "cpu" else 1)
 
+        module = copy.deepcopy(module).float().to(self._torch_device)
         self._initial = _to_numpy(torch.cat([part.reshape(-1) for part in _trained(module)]))
         self.size = self._initial.size
         self.devices = settings.devices
-        hands = partition(self.train.strata(), settings)
+        hands = partition(self.train, settings)
         self._shards = Shards(hands, settings.batch or _DEFAULT_BATCH, settings.seed)
         self._calibration = self.train.at_most(_CALIBRATION_ROWS, settings.seed, Purpose.PROBE)
         self._loss_sample = self.train.at_most(_LOSS_ROWS, settings.seed, Purpose.PROBE)
 
-        self._server_module = copy.deepcopy(module).to(self._torch_device)
-        # With no running statistics to write, all workers can share this one.
-        self._device_module = copy.deepcopy(self._server_module).train()
-        for layer in _batch_norms(self._device_module):
+        self._server_module = copy.deepcopy(module)
+        self._server_norms = _training_norms(self._server_module)
+        self._device_module = module
+        for layer in _training_norms(module):
             layer.track_running_stats = False
+        self._local = threading.local()
+        self._draws = self._classifies = False
+        self._alone(self._try_out)
 
     def initial(self) -> Floats:
         return self._initial.copy()
@@ -75,15 +90,15 @@ class NeuralTask(Task):
     def gradients(self, model: Floats, round_number: int, devices: range) -> Floats:
         self._check_request(model, devices)
         self._alone(lambda: _load(self._device_module, model))
-        parameters = _trained(self._device_module)
         batches = self._shards.draw(round_number, devices)
         gradients = np.empty((len(devices), self.size), np.float32)
 
         def compute(device: int) -> None:
             index = device - devices.start
             rows = batches[index, : self._shards.sizes[device]]
-            outputs = self._forward(self._device_module, self.train.inputs[rows])
-            loss = self._loss(outputs, self._tensor(self.train.targets[rows]))
+            module = self._workers_module()
+            parameters = _trained(module)
+            _, loss = self._apply(module, self.train, rows, round_number, device)
             weighted = loss * float(self._shards.shares[device])
             parts = torch.autograd.grad(weighted, parameters, materialize_grads=True)
             for place, part in zip(_views(gradients[index], parameters), parts, strict=True):
@@ -96,7 +111,7 @@ class NeuralTask(Task):
         self._calibrate(model)
         loss, _ = self._score(self._loss_sample, np.arange(len(self._loss_sample)))
         test_loss, accuracy = self._score(self._test, np.arange(len(self._test)))
-        quality = {"accuracy": accuracy} if self._test.classes else {"test_error": test_loss}
+        quality = {"accuracy": accuracy} if self._classifies else {"test_error": test_loss}
         return {"loss": loss, **quality}
 
     def device_losses(self, model: Floats) -> Doubles:
@@ -114,6 +129,36 @@ class NeuralTask(Task):
     def default_steps(self, update: Update) -> Steps:
         return Steps(0.001 if update == "sign" else 0.03, "constant", "none")
 
+    def _try_out(self) -> None:
+        """Find out on one batch whether the parts fit, draw random numbers, and score classes."""
+        rows = self._shards.rows[self._shards.sizes.argmax(), : self._shards.batch]
+        with seeded_in_turn(self._seed):
+            before = torch.get_rng_state()
+            try:
+                outputs, loss = self._apply(self._workers_module(), self.train, rows)
+            except (RuntimeError, TypeError, IndexError) as error:
+                inputs, targets = self.train.inputs[rows].shape, self.train.targets[rows].shape
+                raise ValueError(
+                    f"the module or loss fails on inputs {inputs} and targets {targets}: {error}"
+                ) from error
+            # Another device's draws can't be seen here, but its one worker waits for nobody.
+            self._draws = not (outputs.is_cpu and torch.equal(before, torch.get_rng_state()))
+        if not (isinstance(loss, Tensor) and loss.numel() == 1 and loss.requires_grad):
+            raise ValueError(
+                "the loss must be a tensor of one number that depends on the parameters"
+            )
+        self._classifies = bool(self._test.classes) and outputs.ndim == 2 and outputs.shape[1] > 1
+
+    def _workers_module(self) -> nn.Module:
+        """This thread's view of the devices' parameters, with the buffers as they first were."""
+        shared = self._device_module
+        if not hasattr(self._local, "module"):
+            self._local.module = copy.deepcopy(shared, {id(p): p for p in shared.parameters()})
+        module: nn.Module = self._local.module
+        for buffer, first in zip(module.buffers(), shared.buffers(), strict=True):
+            buffer.detach().copy_(first)
+        return module
+
     def _calibrate(self, model: Floats) -> None:
         """Leave the server's module in `eval()` mode, with `model` and statistics that suit it."""
         self._check_request(model)
@@ -121,10 +166,14 @@ class NeuralTask(Task):
         @torch.no_grad()
         def calibrate() -> None:
             _load(self._server_module, model)
-            for layer in _batch_norms(self._server_module):
-                layer.reset_running_stats()
+            self._server_module.eval()
+            for layer in self._server_norms:
+                layer.train().reset_running_stats()
                 layer.momentum = None
-            self._forward(self._server_module.train(), self._calibration.inputs)
+            if self._server_norms:
+                self._apply(
+                    self._server_module, self._calibration, np.arange(len(self._calibration))
+                )
             self._server_module.eval()
 
         self._alone(calibrate)
@@ -134,19 +183,26 @@ class NeuralTask(Task):
 
         @torch.no_grad()
         def totals(batch: Indices) -> tuple[float, float]:
-            outputs = self._forward(self._server_module, data.inputs[batch])
-            targets = self._tensor(data.targets[batch])
-            right = (outputs.argmax(dim=1) == targets).sum().item() if data.classes else 0
-            return self._loss(outputs, targets).item() * len(batch), right
+            outputs, loss = self._apply(self._server_module, data, batch, 0, int(batch[0]))
+            guesses = _to_numpy(outputs.argmax(dim=1)) if self._classifies else None
+            right = 0 if guesses is None else np.sum(guesses == data.targets[batch])
+            return loss.item() * len(batch), float(right)
 
         batches = np.split(rows, range(_INFERENCE_BATCH, len(rows), _INFERENCE_BATCH))
         loss, accuracy = np.sum(self._workers.map(totals, batches), axis=0) / len(rows)
         return float(loss), float(accuracy)
 
-    def _forward(self, module: nn.Module, inputs: NDArray[Any]) -> Tensor:
-        with torch.autocast(self._torch_device.type, torch.bfloat16, enabled=self._bfloat16):
-            outputs: Tensor = module(self._tensor(inputs))
-        return outputs.float()
+    def _apply(
+        self, module: nn.Module, data: Dataset, rows: Indices, *address: int
+    ) -> tuple[Tensor, Tensor]:
+        """The outputs and the loss on these rows. Any random draws follow from the address."""
+        with seeded_in_turn(self._seed, *address) if self._draws else nullcontext():
+            with torch.autocast(self._torch_device.type, torch.bfloat16, enabled=self._bfloat16):
+                outputs = module(self._tensor(data.inputs[rows]))
+            if not isinstance(outputs, Tensor):
+                raise ValueError(f"the module must return a tensor, not {type(outputs).__name__}")
+            outputs = outputs.float()
+            return outputs, self._loss(outputs, self._tensor(data.targets[rows]))
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         dtype = torch.float32 if array.dtype.kind == "f" else None
@@ -170,8 +226,8 @@ def _trained(module: nn.Module) -> list[nn.Parameter]:
     return [parameter for parameter in module.parameters() if parameter.requires_grad]
 
 
-def _batch_norms(module: nn.Module) -> list[_BatchNorm]:
-    return [layer for layer in module.modules() if isinstance(layer, _BatchNorm)]
+def _training_norms(module: nn.Module) -> list[_BatchNorm]:
+    return [layer for layer in module.modules() if isinstance(layer, _BatchNorm) and layer.training]
 
 
 def _views(vector: Floats, parameters: list[nn.Parameter]) -> list[Tensor]:

@@ -3,6 +3,7 @@
 import math
 import zipfile
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,41 +12,62 @@ from numpy.typing import NDArray
 
 from ..arrays import Doubles
 from ..dataset import Dataset
-from .columns import MAX_BYTES, MAX_MAGNITUDE, check_size, find_target, first_unusable, labelled
+from .columns import (
+    MAX_BYTES,
+    MAX_MAGNITUDE,
+    check_size,
+    find_roles,
+    first_unusable,
+    labelled,
+    with_owners,
+)
 
 
-def read_array_table(path: Path, target: str | None, *, classify: bool) -> Dataset:
+def read_array_table(
+    path: Path, target: str | None, device_column: str | None, ignore: Sequence[str], classify: bool
+) -> Dataset:
     """One array is the target, and the others, each flattened row by row, are the features."""
     arrays = _load(path)
-    if len(arrays) < 2:
+    names = list(arrays)
+    roles = find_roles(names, target, device_column, ignore) if len(names) > 1 else None
+    if roles is None or not roles.features:
         raise ValueError("it needs an array of features and one of targets, such as X and y")
-    target_name = list(arrays)[find_target(list(arrays), target, named=True)]
-    targets = arrays.pop(target_name).squeeze()
+    target_name = names[roles.target]
+    targets = arrays[target_name].squeeze()
     if targets.ndim != 1:
         raise ValueError(f"the target {target_name} has shape {targets.shape}, not one value a row")
 
+    features = {names[place]: arrays[names[place]] for place in roles.features}
+    inputs, feature_names = _side_by_side(features, len(targets))
+    if classify:
+        data = labelled(inputs, _labels(target_name, targets), feature_names)
+    else:
+        data = Dataset(inputs, _numbers(target_name, targets), (), feature_names)
+    if roles.device is None:
+        return data
+    name = names[roles.device]
+    if (owners := arrays[name].squeeze()).shape != targets.shape:
+        raise ValueError(f"{name} has shape {owners.shape}; the target has {len(targets)} rows")
+    return with_owners(data, _labels(name, owners))
+
+
+def _side_by_side(arrays: dict[str, NDArray[Any]], rows: int) -> tuple[Doubles, tuple[str, ...]]:
     widths = {name: math.prod(array.shape[1:]) for name, array in arrays.items()}
-    check_size(len(targets), 1 + sum(widths.values()))
+    check_size(rows, 1 + sum(widths.values()))
     for name, array in arrays.items():
-        if array.shape[:1] != targets.shape:
-            raise ValueError(f"{name} has shape {array.shape}; the target has {len(targets)} rows")
-    inputs = np.hstack(
-        [
-            _numbers(name, array).reshape(len(targets), widths[name])
-            for name, array in arrays.items()
-        ]
-    )
+        if array.shape[:1] != (rows,):
+            raise ValueError(f"{name} has shape {array.shape}; the target has {rows} rows")
+    columns = [_numbers(name, array).reshape(rows, widths[name]) for name, array in arrays.items()]
     names = tuple(
         name if width == 1 else f"{name}[{column}]"
         for name, width in widths.items()
         for column in range(width)
     )
-    if not classify:
-        return Dataset(inputs, _numbers(target_name, targets), (), names)
-    is_text = targets.dtype.kind in "SU"
-    return labelled(
-        inputs, targets.astype(str) if is_text else _numbers(target_name, targets), names
-    )
+    return np.hstack(columns), names
+
+
+def _labels(name: str, array: NDArray[Any]) -> NDArray[Any]:
+    return array.astype(str) if array.dtype.kind in "SU" else _numbers(name, array)
 
 
 def _load(path: Path) -> dict[str, NDArray[Any]]:

@@ -1,7 +1,8 @@
-"""What every table format shares: its limits, the choice of target, and class labels."""
+"""What every table format shares: its limits, the roles of its columns, and labels."""
 
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -45,27 +46,66 @@ def plain(name: str) -> str:
     return tidy(name).casefold()
 
 
-def find_target(names: Sequence[str], target: str | None, *, named: bool) -> int:
-    """The target's place among the columns. Where they are not `named`, it defaults to 0."""
-    if target is None and not named:
-        return 0
-    wanted = USUAL_TARGETS if target is None else (plain(target),)
-    matches = [place for place, name in enumerate(names) if name == target] or [
-        place for place, name in enumerate(names) if plain(name) in wanted
+def find_column(names: Sequence[str], wanted: str, *, named: bool = True) -> int:
+    """The place of the column with that name, or with that number from 1."""
+    matches = [place for place, name in enumerate(names) if name == wanted] or [
+        place for place, name in enumerate(names) if plain(name) == plain(wanted)
     ]
     if len(matches) == 1:
         return matches[0]
-    if not matches and target is not None and target.isdecimal() and 0 < int(target) <= len(names):
-        return int(target) - 1
-
-    if target is None:
-        cause = "set `target` to the column to predict"
-    else:
-        cause = f"{'several columns are' if matches else 'no column is'} named {target!r}"
+    if not matches and wanted.isdecimal() and 0 < int(wanted) <= len(names):
+        return int(wanted) - 1
+    cause = f"{'several columns are' if matches else 'no column is'} named {wanted!r}"
     if not named:
         raise ValueError(f"{cause}; with no header, give a number from 1 to {len(names)}")
-    listed = ", ".join(names if len(names) <= 30 else [*names[:25], "...", *names[-5:]])
-    raise ValueError(f"{cause}; the columns are {listed}")
+    raise ValueError(f"{cause}; the columns are {listed(names)}")
+
+
+def find_target(names: Sequence[str], target: str | None, *, named: bool) -> int:
+    """The target's place among the columns. Where they are not `named`, it defaults to 0."""
+    if target is not None:
+        return find_column(names, target, named=named)
+    usual = [place for place, name in enumerate(names) if plain(name) in USUAL_TARGETS]
+    if named and len(usual) != 1:
+        raise ValueError(f"set `target` to the column to predict; the columns are {listed(names)}")
+    return usual[0] if named else 0
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The places of a table's columns, by what they are for."""
+
+    target: int
+    device: int | None
+    features: list[int]
+
+
+def find_roles(
+    names: Sequence[str],
+    target: str | None,
+    device_column: str | None,
+    ignore: Sequence[str],
+    *,
+    named: bool = True,
+) -> Roles:
+    """Every column that is not the target, the device's name or ignored is a feature."""
+    place = find_target(names, target, named=named)
+    device = None if device_column is None else find_column(names, device_column, named=named)
+    if place == device:
+        raise ValueError(f"column {names[place]} can't be both the target and the device_column")
+    taken = {place, device, *(find_column(names, name, named=named) for name in ignore)}
+    return Roles(place, device, [other for other in range(len(names)) if other not in taken])
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names if len(names) <= 30 else [*names[:25], "...", *names[-5:]])
+
+
+def with_owners(data: Dataset, labels: NDArray[Any]) -> Dataset:
+    """The set with each row's device, from text or numbers. Devices are in sorted order."""
+    values, indices = np.unique(labels, return_inverse=True)
+    names = tuple(f"{value:.15g}" if values.dtype.kind == "f" else str(value) for value in values)
+    return replace(data, owners=indices, owner_names=names)
 
 
 def labelled(inputs: Doubles, labels: NDArray[Any], feature_names: Sequence[str]) -> Dataset:
