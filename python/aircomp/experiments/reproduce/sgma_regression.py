@@ -1,0 +1,73 @@
+"""The paper's elastic net, in a form whose rounds cost the same for any number of rows."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save
+
+from ...learning.arrays import Doubles, Floats
+from ...learning.atomic import write_atomically
+from ...learning.dataset import Dataset
+from ...learning.linear.losses import Penalty, Squared
+from ...learning.linear.optima import minimise
+from ...learning.linear.scaling import Scaling
+from ...learning.partitions import partition
+from ...learning.settings import LearningSettings
+from ...learning.task import Task
+
+
+def save_regression(data: Dataset, nodes: int, l1: float, l2: float, folder: Path) -> Path:
+    """Standardise the rows, deal them out, find the optimum, and return the file that holds it all.
+
+    A node's rows [X 1 y] matter only through their Gram matrix, so the R of their QR factorisation
+    stands for them. The file is named by its content, so that other data reuses no results.
+    """
+    rows = np.column_stack([data.inputs, np.ones(len(data)), data.targets])
+    rows = Scaling(rows)(rows)
+    rows[:, -2] = 1
+    hands = partition(data, LearningSettings(devices=nodes))
+    height = min(max(map(len, hands)), rows.shape[1])
+    factors = np.zeros((nodes, height, rows.shape[1]))
+    for factor, hand in zip(factors, hands, strict=True):
+        triangle = np.linalg.qr(rows[hand], mode="r")
+        factor[: len(triangle)] = triangle * np.sqrt(nodes / len(rows))
+    optimum = minimise(Squared(), Penalty(l1, l2, 0), rows[:, :-1], rows[:, -1:])[0]
+
+    content = save({"factors": factors, "optimum": optimum, "penalty": np.array([l1, l2])})
+    path = folder / f"regression-{hashlib.sha256(content).hexdigest()[:16]}.safetensors"
+    write_atomically(path, content)
+    return path
+
+
+class Regression(Task):
+    """Its gradients are smoothed over `huber`. Its `loss` is the excess of the unsmoothed risk."""
+
+    def __init__(self, path: Path, huber: float = 0.0) -> None:
+        saved = load_file(path)
+        l1, l2 = map(float, saved["penalty"])
+        self._penalty, self._smoothed = Penalty(l1, l2, 0), Penalty(l1, l2, huber)
+        factors = saved["factors"]
+        self.devices, _, columns = factors.shape
+        self.size = columns - 1
+        self._factors = factors.astype(np.float32)
+        self._gram = (factors.swapaxes(1, 2) @ factors).mean(axis=0)
+        self._least_risk = self._risk(saved["optimum"])
+
+    def initial(self) -> Floats:
+        return np.zeros(self.size, np.float32)
+
+    def gradients(self, model: Floats, round_number: int, devices: range) -> Floats:
+        factors = self._factors[devices.start : devices.stop]
+        errors = factors @ np.append(model, np.float32(-1))
+        slope = self._smoothed.slope(model)
+        slope[-1] = 0
+        gradients: Floats = (errors[:, None] @ factors)[:, 0, :-1] + slope
+        return gradients
+
+    def evaluate(self, model: Floats) -> dict[str, float]:
+        return {"loss": self._risk(model.astype(np.float64)) - self._least_risk}
+
+    def _risk(self, model: Doubles) -> float:
+        extended = np.append(model, -1.0)
+        return float(extended @ self._gram @ extended) / 2 + self._penalty.value(model[:-1])
