@@ -8,7 +8,7 @@ import pmt
 from gnuradio import aircomp, blocks, gr
 from gnuradio.aircomp.runtime.message_block import MessageBlock
 
-TIMEOUT_S = 120
+TIMEOUT_S = 60
 ANY_CHUNK = 10**7
 BURST = "aircomp_burst"
 
@@ -102,6 +102,7 @@ class Rounds(MessageBlock):
     def __init__(self, updates, answers=("aggregate",), before_round=lambda number: None):
         super().__init__("rounds", outputs=("model", "update"))
         self._updates, self._answers, self._before_round = updates, answers, before_round
+        self.received = defaultdict(list)
         for port in answers:
             setattr(self, f"on_{port}", lambda pdu, port=port: self._receive(port, pdu))
             self.add_input(port)
@@ -110,7 +111,7 @@ class Rounds(MessageBlock):
         return np.array([values for _, values in self.received[port]])
 
     def on_start(self):
-        self.received = defaultdict(list)
+        self.received.clear()
         self._round = 0
         self._next_round()
 

@@ -123,6 +123,26 @@ def energies(bins, votes, guard, lead):
     return collected.sum(axis=-1).reshape(-1, 2) * votes / size
 
 
+def vote_error(plus, minus, noise, channel, guard, lead):
+    """The exact chance that one vote a symbol comes out as −1, in the paper's numerology.
+
+    The two windows' bins are jointly Gaussian, so E⁺ − E⁻ is a weighted sum of exponentials.
+    """
+    f, sides = coefficients(), windows(54, 1, guard, lead).ravel()
+    delays_s, powers = profile(channel)
+    slopes = np.exp(-2j * np.pi * np.outer(delays_s, subcarrier_numbers(54) * 20e6 / 64))
+    paths = np.sqrt(powers)[:, None] * slopes
+    sources = [np.sqrt(noise) * np.eye(54)]
+    for count, position in (plus, 0), (minus, 1 + guard):
+        sources.append(np.sqrt(count) * paths * shape(np.eye(54)[position], f))
+    bins = match(np.concatenate(sources), f)[:, sides]
+    weights = np.linalg.eigvalsh(bins * np.repeat([1, -1], 1 + guard) @ bins.conj().T)
+    # Gil-Pelaez's inversion of the characteristic function, on a logarithmic grid.
+    logs, step = np.linspace(-30, 15, 4000, retstep=True)
+    characteristic = np.prod(1 / (1 - 1j * np.outer(np.exp(logs), weights)), axis=1)
+    return 0.5 - step * characteristic.imag.sum() / np.pi
+
+
 def received_power(distance_m, reference_m, alpha, beta, reference_backoff_db, least_backoff_db):
     """The power at the server, over that of a device at the reference distance."""
     range_m = reference_m * 10 ** ((reference_backoff_db - least_backoff_db) / (10 * beta))
