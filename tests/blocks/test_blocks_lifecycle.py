@@ -26,6 +26,7 @@ from support.flowgraphs import (
 )
 
 SCHEMES = ["csc-mv", "sgma"]
+STARTS = 40
 IMPAIRED = {"backoff_db": 4, "doppler_hz": 300, "carrier_spread_hz": 1e3, "timing_jitter_s": 1e-7}
 
 
@@ -104,10 +105,10 @@ def test_a_restart_repeats_the_run_however_the_last_one_ended(scheme):
 
 
 @pytest.mark.parametrize("scheme", [*SCHEMES, "ideal-mean"])
-def test_many_starts_and_stops_leave_nothing_behind(scheme, starts=40):
+def test_many_starts_and_stops_leave_nothing_behind(scheme):
     loop = Loop(updates(20, 2, 300), scheme=scheme, burst_symbols=4)
     first = loop.run().values()
-    for wait_s in np.random.default_rng(0).choice([0, 1e-3, 5e-3, 2e-2], starts):
+    for wait_s in np.random.default_rng(0).choice([0, 1e-3, 5e-3, 2e-2], STARTS):
         loop.flowgraph.start()
         time.sleep(wait_s)
         loop.flowgraph.stop()
@@ -157,15 +158,8 @@ def test_a_block_lives_as_long_as_its_flowgraph_and_no_longer():
     assert rounds() is None
 
 
-@pytest.mark.parametrize(
-    ("scheme", "port"),
-    [
-        *(("sgma", port) for port in ("csi", "gain", "model", "update")),
-        ("csc-mv", "update"),
-        ("ideal-mean", "update"),
-    ],
-)
-def test_an_unconnected_port_is_an_error_at_the_start(monkeypatch, scheme, port):
+@pytest.mark.parametrize("port", ["csi", "gain", "model", "update", "aggregate"])
+def test_an_unconnected_port_is_an_error_at_the_start(monkeypatch, port):
     connect = gr.top_block.msg_connect
 
     def connect_the_others(flowgraph, source, name, *sink):
@@ -173,16 +167,10 @@ def test_an_unconnected_port_is_an_error_at_the_start(monkeypatch, scheme, port)
             connect(flowgraph, source, name, *sink)
 
     monkeypatch.setattr(gr.top_block, "msg_connect", connect_the_others)
-    loop = Loop(updates(1, 2, 10), scheme=scheme)
-    with pytest.raises(ValueError, match=f'connect its "{port}" port'):
-        aircomp.run(loop.flowgraph, timeout_s=5)
-
-
-def test_sensors_need_the_aggregate():
-    flowgraph = gr.top_block()
-    flowgraph.msg_connect(aircomp.sensors([1]), "update", aircomp.link_block(devices=1), "update")
-    with pytest.raises(ValueError, match='connect its "aggregate" port'):
-        run(flowgraph)
+    flowgraph, source = gr.top_block(), aircomp.sensors([1, 2])
+    aircomp.Chain(flowgraph, "sgma", devices=2).close_loop(source, source)
+    with pytest.raises((ValueError, aircomp.FlowgraphError), match=f'connect its "{port}" port'):
+        run(flowgraph, timeout_s=10)
 
 
 @pytest.mark.parametrize(

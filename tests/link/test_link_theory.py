@@ -23,7 +23,7 @@ CELLS = [
 
 
 def error_rates(plus, minus, es_n0_db, rounds, **settings):
-    """Each round's share of wrong votes. A round's votes share a channel, so rounds are the draws."""
+    """Each round's share of wrong votes. Rounds are independent, while a round's votes aren't."""
     link = aircomp.Link(
         devices=plus + minus,
         votes_per_symbol=1,

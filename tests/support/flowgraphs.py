@@ -1,5 +1,6 @@
 """Small flowgraphs around the blocks under test. Each runs under a timeout."""
 
+import time
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
@@ -13,9 +14,14 @@ ANY_CHUNK = 10**7
 BURST = "aircomp_burst"
 
 
-def run(flowgraph, chunk=ANY_CHUNK):
+def run(flowgraph, chunk=ANY_CHUNK, timeout_s=TIMEOUT_S):
     """`chunk` is the most items that a block may produce at a time."""
-    aircomp.run(flowgraph, timeout_s=TIMEOUT_S, max_noutput_items=chunk)
+    deadline = time.monotonic() + timeout_s
+    try:
+        aircomp.run(flowgraph, timeout_s=timeout_s, max_noutput_items=chunk)
+    except aircomp.FlowgraphError:
+        assert time.monotonic() < deadline, "a block failed, but the flowgraph hung"
+        raise
 
 
 @dataclass

@@ -39,3 +39,8 @@ def output_of(script, **options):
     process = run_python(script, **options)
     assert process.returncode == 0, process.stderr
     return process.stdout
+
+
+def memory_kb(field):
+    """A figure of this process from /proc, such as its peak, "VmHWM"."""
+    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0])

@@ -5,7 +5,7 @@ from gnuradio.aircomp.learning.gradient_task import GradientTask
 
 
 class Bowl(GradientTask):
-    """Device k pulls every parameter towards k. In round 3, `mishap` is applied to the gradients."""
+    """Device k pulls every parameter towards k. `mishap` spoils the gradients of round 3."""
 
     def __init__(self, settings, size=5, mishap=None):
         super().__init__(np.subtract, np.full(size, -1), settings, lambda x: np.mean(x**2))

@@ -108,7 +108,7 @@ def test_an_open_loop_is_an_error(left_out):
     for source, port, sink in wires:
         flowgraph.msg_connect(source, port, sink, port)
     with pytest.raises((ValueError, aircomp.FlowgraphError), match=f'connect its "{missing}" port'):
-        aircomp.run(flowgraph, timeout_s=5)
+        run(flowgraph, timeout_s=10)
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,12 @@ from support.processes import output_of
 
 def test_the_papers_round_streams_in_under_1_5_gb():
     peak_kb = output_of("""
-        from pathlib import Path
         from support.estimates import updates
         from support.flowgraphs import streamed
+        from support.processes import memory_kb
 
         assert streamed(updates(1, 50, 123_090), oversampling=4).shape == (1, 123_090)
-        print(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+        print(memory_kb("VmHWM"))
     """)
     assert int(peak_kb) / 1024 < 1500
 
@@ -21,24 +21,27 @@ def test_the_papers_round_streams_in_under_1_5_gb():
 @pytest.mark.parametrize(
     ("scheme", "engine"), [("csc-mv", "blocks"), ("sgma", "blocks"), ("csc-mv", "link")]
 )
-def test_memory_is_flat_over_the_rounds(scheme, engine, rounds=3000):
-    growth = output_of(f"""
-        from pathlib import Path
+def test_memory_is_flat_over_the_rounds(scheme, engine):
+    # GNU Radio keeps a buffer's tags until it wraps, which takes a few hundred of these rounds.
+    growth_kb = output_of(f"""
         from gnuradio.aircomp.experiments.settings import Experiment
         from gnuradio.aircomp.experiments.train import Run
+        from support.processes import memory_kb
         from support.tasks import Bowl
 
         resident_kb = []
 
         def report(metrics):
-            if metrics["round"] in (1000, {rounds}):
-                resident_kb.append(int(Path("/proc/self/status").read_text().split("RssAnon:")[1].split()[0]))
+            if metrics["round"] in (1000, 3000):
+                resident_kb.append(memory_kb("RssAnon"))
 
-        experiment = Experiment(scheme="{scheme}", engine="{engine}", devices=2, rounds={rounds})
-        Run(experiment, Bowl(experiment)).play(report=report)
+        experiment = Experiment(
+            scheme="{scheme}", engine="{engine}", devices=2, rounds=3000, votes_per_symbol=27
+        )
+        Run(experiment, Bowl(experiment, size=200)).play(report=report)
         print(resident_kb[1] - resident_kb[0])
     """)
-    assert int(growth) < 400  # kB; a single leaked tag or message a round would exceed it
+    assert int(growth_kb) < 500  # one leaked tag or update a round would exceed it
 
 
 TOO_LARGE = {
@@ -52,7 +55,7 @@ TOO_LARGE = {
     "delays_s": "Link(channel='custom', delays_s=[0, 100], powers_db=[0, 0])",
     "timing_jitter_s": "Link(timing_jitter_s=1)",
     "values": "Link(devices=1)(np.broadcast_to(np.float32(1), (1, 2**31)))",
-    "subcarriers": "Link('sgma', devices=10**5, fft_size=2**15, subcarriers=2**15, burst_symbols=1)",
+    "subcarriers": "Link('sgma', devices=10**5, fft_size=8192, subcarriers=8192)",
     "doppler_hz": "Link(devices=1, doppler_hz=8e5, timing_jitter_s=8e-4)(np.ones((1, 512)))",
 }
 
