@@ -8,7 +8,7 @@ from gnuradio import aircomp
 from gnuradio.aircomp import analysis
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import optimize, signal
+from scipy import optimize
 from support import reference
 from support.estimates import assert_mean, gaussian, updates
 
@@ -85,14 +85,13 @@ def test_only_long_runs_of_zeros_are_silence():
 
 
 @pytest.mark.parametrize("bins", [64, 101])
-def test_spectrum_is_welchs(bins):
-    samples = gaussian(5000) + 3 * tone(-0.2, 5000)
+def test_spectrum_places_tones_and_keeps_their_power(bins):
+    samples = 3 * tone(-20 / bins) + 0.1 * tone(0)
     frequencies_hz, power_db = analysis.spectrum(samples, 8e6, bins)
-    expected_hz, density = np.fft.fftshift(
-        signal.welch(samples, 8e6, nperseg=bins, detrend=False, return_onesided=False), axes=1
-    )
-    np.testing.assert_allclose(frequencies_hz, expected_hz, atol=1e-6)
-    np.testing.assert_allclose(power_db, 10 * np.log10(density * 8e6 / bins), atol=1e-9)
+    power = 10 ** (power_db / 10)
+    assert frequencies_hz[power.argmax()] == pytest.approx(-20 / bins * 8e6)
+    assert power.sum() == pytest.approx(9.01)
+    assert power[frequencies_hz == 0] == pytest.approx(0.01 / 1.5)  # Hann spreads over 1.5 bins
 
 
 @pytest.mark.parametrize("leak_db", [-10, -45, -90])

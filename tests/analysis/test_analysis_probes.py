@@ -38,9 +38,13 @@ def probed(probe, samples, port=None, chunk=ANY_CHUNK):
     if port:
         flowgraph.msg_connect(probe, port, store, "store")
     run(flowgraph, chunk)
+    return messages_of(store)
+
+
+def messages_of(store):
     stored = [store.get_message(index) for index in range(store.num_messages())]
     # GNU Radio may end a receiver before it has taken the last messages from its queue.
-    while port and (waiting := store.delete_head_nowait(pmt.intern("store"))) is not None:
+    while (waiting := store.delete_head_nowait(pmt.intern("store"))) is not None:
         stored.append(waiting)
     return stored
 
@@ -126,7 +130,7 @@ def test_a_probe_that_python_has_dropped_still_works_and_is_freed(chirps):
     gc.collect()
     assert alive() is None
     run(flowgraph)
-    assert store.num_messages() > 0
+    assert len(messages_of(store)) > 80
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from .spectra import BandOrWaveform, aclr_db
 
 # A drive is the mean input power over the saturation power.
 _LINEAR_DRIVE_DB, _LIMITING_DRIVE_DB = -80.0, 40.0
-_CURVE_DRIVES_DB = (12, 7, 4, 2, *np.arange(0, -12, -1.5), -12, -14, -17, -21, -30)
+_CURVE_DRIVES_DB = (12, 7, 4, 2, *range(0, -12, -1), -12, -14, -17, -21, -30)
 _TOLERANCE_DB = 0.005
 _LEAST_BACKOFF_DB = 0.01  # the least that Power Control takes
 

@@ -39,7 +39,7 @@ def without_silence(samples: ArrayLike) -> Samples:
     kept = np.ones(len(signal), bool)
     for start, end in edges[edges[:, 1] - edges[:, 0] >= _SILENCE_SAMPLES]:
         kept[start:end] = False
-    return signal[kept]
+    return np.compress(kept, signal)
 
 
 def symbol_bodies(samples: ArrayLike, waveform: _native.Waveform) -> Samples:
@@ -52,4 +52,5 @@ def symbol_bodies(samples: ArrayLike, waveform: _native.Waveform) -> Samples:
     if symbols < 1 or rest:
         raise ValueError(f"{len(signal)} samples are not whole bursts of this waveform")
     rows = np.concatenate([burst[padding : len(burst) - padding] for burst in bursts])
-    return rows.reshape(-1, period)[:, waveform.prefix * waveform.oversampling :]
+    bodies: Samples = rows.reshape(-1, period)[:, waveform.prefix * waveform.oversampling :]
+    return bodies

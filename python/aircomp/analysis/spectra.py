@@ -2,17 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
-from scipy import fft
+from scipy.signal import welch
 
 from .. import _native
-from .samples import Samples, checked, powers
+from .samples import Samples, checked
 
 _FLOOR = 1e-30  # keeps decibels finite
-_BINS_IN_BAND = 512  # with these, the window's own leakage moves an ACLR by under 0.05 dB
+_BINS_IN_BAND = 512  # enough that the window barely smears the band's edges
 _LEAST_BINS_IN_BAND = 16
 
 
@@ -39,7 +39,7 @@ class Band:
         return math.ceil(_LEAST_BINS_IN_BAND * self.stream_rate / self.bandwidth_hz)
 
 
-BandOrWaveform = Band | _native.Waveform | None
+BandOrWaveform: TypeAlias = Band | _native.Waveform | None
 """A waveform stands for its subcarriers, and None for those of the default waveform."""
 
 
@@ -88,11 +88,6 @@ def _frequencies(bins: int) -> NDArray[np.float64]:
 
 
 def _welch(signal: Samples, bins: int) -> NDArray[np.float64]:
-    """Hann windows that overlap by half. SciPy's own takes three times as long."""
-    window = np.sin(np.pi * np.arange(bins) / bins) ** 2
-    window /= np.sqrt(bins * np.sum(window**2))
-    segments = sliding_window_view(signal, bins)[:: bins - bins // 2] * window.astype(
-        signal.real.dtype
-    )
-    power: NDArray[np.float64] = fft.fftshift(powers(fft.fft(segments, overwrite_x=True)).mean(0))
-    return power
+    """Each bin's share of the mean power, from Hann windows that overlap by half."""
+    _, density = welch(signal, nperseg=bins, detrend=False, return_onesided=False)
+    return np.fft.fftshift(density).astype(np.float64) / bins
