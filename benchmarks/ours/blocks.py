@@ -1,5 +1,6 @@
 """Single blocks, the transmitter and the receiver, each in a flowgraph of its own."""
 
+import time
 from typing import Any
 
 import numpy as np
@@ -52,13 +53,17 @@ def doppler_channel(samples: int, doppler_hz: float) -> Job:
 def transmitter(samples: int) -> Job:
     waveform = aircomp.Waveform()
     values = _votes(samples // waveform.symbol_samples, waveform)
-    lines: list[Line] = []
+    overheads_s: list[float] = []
 
-    def run() -> None:  # a mapper's update is used up, so each run needs another
-        lines[:] = [Line(*_transmitter(values, waveform), items=_length(values, waveform))]
-        lines[0].run()
+    def run() -> None:
+        """A mapper uses its update up, so each run builds anew, which counts as overhead."""
+        start_s = time.thread_time()
+        line = Line(*_transmitter(values, waveform), items=_length(values, waveform))
+        building_s = time.thread_time() - start_s
+        line.run()
+        overheads_s.append(building_s + line.overhead_s())
 
-    return Job(run, overhead_s=lambda: lines[0].overhead_s(), evidence=lambda: _example(waveform))
+    return Job(run, overhead_s=overheads_s.pop, evidence=lambda: _example(waveform))
 
 
 def receiver(samples: int, real_time: bool = False, **numerology: Any) -> Job:

@@ -5,20 +5,21 @@ from scipy.optimize import brentq
 
 from ..job import Array
 
-CHUNK_SAMPLES = 2**16
-"""With the scratch arrays, these many fill a second-level cache of 1 MiB."""
+_CHUNK_SAMPLES = 2**15
+"""With the scratch arrays, these many stay in the second-level cache."""
 
 
 class Amplifier:
     def __init__(self, smoothness: float) -> None:
         self._smoothness = smoothness
-        self._scratch = np.empty((2, CHUNK_SAMPLES), np.float32)
+        # NumPy 1.26 takes adjacent arrays to overlap, and then leaves its SIMD loops.
+        self._scratch = np.empty((2, _CHUNK_SAMPLES + 64), np.float32)
 
     def __call__(self, samples: Array, out: Array) -> None:
         """Both are contiguous, and may be the same array."""
         samples, out = samples.reshape(-1), out.reshape(-1)
-        for first in range(0, len(samples), CHUNK_SAMPLES):
-            chunk = slice(first, first + CHUNK_SAMPLES)
+        for first in range(0, len(samples), _CHUNK_SAMPLES):
+            chunk = slice(first, first + _CHUNK_SAMPLES)
             np.multiply(samples[chunk], self._gains(samples[chunk]), out=out[chunk])
 
     def _gains(self, samples: Array) -> Array:

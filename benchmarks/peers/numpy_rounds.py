@@ -16,9 +16,10 @@ from scipy import fft
 
 from ..inputs import complex_normal
 from ..job import Array, Job
-from .amplifier import CHUNK_SAMPLES, Amplifier
+from .amplifier import Amplifier
 from .model import Draws, Round, parts, round_job, turns
 
+_CHUNK_SAMPLES = 2**16
 _CONVOLUTION_BLOCK = 1024
 _BURST_SYMBOLS = 256
 
@@ -26,7 +27,7 @@ _BURST_SYMBOLS = 256
 def symbols(devices: int, values: int, **settings: Any) -> Job:
     setup = Round(**settings)
     transmit = _Transmitter(setup, np.arange(setup.body) - setup.advance * setup.oversampling)
-    chunk_symbols = max(1, CHUNK_SAMPLES // setup.body)
+    chunk_symbols = max(1, _CHUNK_SAMPLES // setup.body)
 
     def simulate(setup: Round, rows: Array, draws: Draws) -> Array:
         arrive = (_with_offsets if any(setup.carrier_offset_hz) else _by_subcarrier)(setup, draws)
