@@ -19,11 +19,6 @@ parameters:
     dtype: raw
     default: None
     hide: ${ 'part' if count is None else 'none' }
--   id: task
-    label: Own Task
-    dtype: raw
-    default: None
-    hide: part
 
 inputs:
 -   domain: message
@@ -44,7 +39,6 @@ templates:
             settings=${settings},
             first_device=${first_device},
             count=${count or None},
-            task=${task or None},
         )
 
 documentation: |-
@@ -53,7 +47,6 @@ documentation: |-
 
     Learning is the ID of the Learning block that the Learner also uses. The block plays Count \
     devices from First Device on; None is all the rest. Use several blocks to give groups of \
-    devices different transmitters. Own Task is a Task object, from a Python Module block for \
-    instance, that replaces the task of the Learning block.
+    devices different transmitters.
 
 file_format: 1

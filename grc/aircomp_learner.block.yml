@@ -19,11 +19,6 @@ parameters:
     dtype: dir_select
     default: ''
     hide: ${ 'none' if save_under else 'part' }
--   id: task
-    label: Own Task
-    dtype: raw
-    default: None
-    hide: part
 
 inputs:
 -   domain: message
@@ -52,7 +47,6 @@ templates:
             settings=${settings},
             rounds_per_second=${rounds_per_second},
             save_under=${save_under} or None,
-            task=${task or None},
         )
 
 documentation: |-
@@ -61,8 +55,7 @@ documentation: |-
 
     Learning is the ID of the Learning block that Edge Devices also uses. Pace caps the rate of \
     rounds so that you can watch them; 0 is full speed. With Save Under, each run gets a new \
-    folder there for its metrics, model and plot. Own Task is a Task object, from a Python Module \
-    block for instance, that replaces the task of the Learning block.
+    folder there for its metrics, model and plot.
 
     Connect model to Edge Devices and, for an analog scheme, to the Fading MAC. The ports loss and \
     score (test accuracy, or test error) carry the curve so far, for a QT GUI Time Sink of the \

@@ -48,7 +48,7 @@ def _find(example: str) -> Path:
 
 
 def _editable(flowgraph: Path) -> Path:
-    """The file itself, or the user's copy of a shipped one: Companion writes beside what it runs."""
+    """The file, or the user's copy of a shipped one, since Companion writes beside what it runs."""
     folder = _shipped("examples")
     if not flowgraph.is_relative_to(folder):
         return flowgraph

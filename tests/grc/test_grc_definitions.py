@@ -1,0 +1,308 @@
+"""The block definitions, loaded by Companion's own code and held against the blocks."""
+
+import inspect
+import itertools
+import re
+from importlib.resources import files
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
+
+import numpy as np
+import pmt
+import pytest
+from gnuradio import aircomp, gr
+from gnuradio.aircomp import _native
+from gnuradio.aircomp.learning.settings import TASK_NAMES
+from gnuradio.aircomp.schemes import settings
+from gnuradio.aircomp.schemes.scheme import SCHEMES
+from gnuradio.grc.core import Constants
+from gnuradio.grc.core.generator.top_block import TopBlockGenerator
+from gnuradio.grc.core.platform import Platform
+
+ALL = sorted(
+    path.name.removeprefix("aircomp_").removesuffix(".block.yml")
+    for path in (files("gnuradio.aircomp") / "grc").iterdir()
+    if path.name.endswith(".block.yml")
+)
+BUILT_IN_SCHEMES = set(SCHEMES)  # before any test adds its own
+VARIABLES = ["waveform", "learning"]
+
+# Saved flowgraphs store these names, so a later release may add to them but must drop none.
+WAVEFORM = "sample_rate fft_size subcarriers oversampling prefix sweep votes_per_symbol guard lead"
+CHANNEL = """waveform devices channel snr_db rician_k delays_s powers_db fading doppler_hz seed
+    timing_error_s timing_jitter_s carrier_offset_hz carrier_spread_hz csi_error distances_m
+    reference_distance_m path_loss_exponent"""
+POWER = "backoff_db saturation smoothness reference_backoff_db compensation_exponent"
+STORED = {
+    "waveform": f"{WAVEFORM} ramp advance padding burst_symbols",
+    "learning": """task devices rounds update seed evaluate_every data target ignore device_column
+        samples partition concentration batch step step_rule averaging radius l1 l2 huber
+        torch_device precision""",
+    "learner": "settings rounds_per_second save_under",
+    "edge_devices": "settings first_device count",
+    "sensors": "readings rounds_per_second rounds",
+    "csc_mapper": "waveform seed",
+    "fdss_shaper": "waveform mode spreading coefficients",
+    "ofdm_modulator": "waveform",
+    "ofdm_demodulator": "waveform",
+    "energy_detector_mv": "waveform",
+    "analog_mapper": """waveform payload precorrection threshold error_memory orthogonal scramble
+        seed energy_gain""",
+    "matched_filter_aggregator": "waveform payload unbiased scramble seed",
+    "rapp_pa": "saturation smoothness",
+    "power_control": f"waveform scheme {POWER} distances_m reference_distance_m",
+    "fading_mac": f"{CHANNEL} num_inputs",
+    "link": f"""scheme {CHANNEL} {POWER} cell_radius_m threshold energy_gain unbiased shortcuts
+        threads""",
+}
+
+# Only blocks that touch nothing outside the process are constructed.
+BUILT = [*STORED, *(name for name in ALL if name.endswith("_probe"))]
+
+
+@pytest.fixture(scope="module")
+def platform(headless, definitions):
+    platform = Platform(version=gr.version(), prefs=gr.prefs())
+    stock = gr.prefs().get_string("grc", "global_blocks_path", "").split(":")
+    cache = Path(headless["HOME"], ".cache/grc_gnuradio", Path(Constants.CACHE_FILE).name)
+    with mock.patch.object(Constants, "CACHE_FILE", str(cache)):
+        platform.build_library([*stock, str(definitions)])
+    return platform
+
+
+@pytest.fixture
+def drop(platform):
+    """Drops a block on an empty canvas, beside variables of the given names and values."""
+
+    def drop(name, variables=None, **parameters):
+        flowgraph = platform.make_flow_graph()
+        for variable, value in (variables or {}).items():
+            type_in(flowgraph.new_block("variable"), id=variable, value=value)
+        block = flowgraph.new_block(f"aircomp_{name}")
+        type_in(block, id="ours", **parameters)
+        return block
+
+    return drop
+
+
+def type_in(block, **parameters):
+    for name, text in parameters.items():
+        block.params[name].set_value(text)
+    block.parent.rewrite()
+
+
+def own_parameters(block):
+    stock = ("id", "alias", "affinity", "minoutbuf", "maxoutbuf", "comment")
+    return {name: param for name, param in block.params.items() if name not in stock}
+
+
+def construct(block, module=aircomp):
+    """Runs the code that a generated script has for the block."""
+    code = block.get_var_make() if block.is_variable else f"ours = {block.templates.render('make')}"
+    names = block.parent.namespace | {"aircomp": module, "self": SimpleNamespace()}
+    exec(code, names)
+    return names["ours"]
+
+
+def arguments(block):
+    """The name of the constructor that the block's code calls, and its keywords."""
+    module = (
+        mock.Mock(Waveform=aircomp.Waveform) if block.key != "aircomp_waveform" else mock.Mock()
+    )
+    construct(block, module)
+    name, _, keywords = module.mock_calls[-1]
+    return name, keywords
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_a_block_is_documented_filed_and_labelled(name, drop):
+    block = drop(name)
+    assert block.category == ["AirComp"]
+    assert len(block.documentation[""]) > 100
+    assert "from gnuradio import aircomp" in block.templates.render("imports")
+    assert "aircomp." not in block.templates.render("imports")
+    units = {"db": "(dB)", "hz": "(Hz)", "s": "(s)", "m": "(m)", "rate": "(Hz)"}
+    for key, param in own_parameters(block).items():
+        assert param.name.endswith(units.get(key.rpartition("_")[2], "")), key
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_stored_parameter_names_remain(name, drop):
+    assert set(STORED[name].split()) <= set(drop(name).params)
+
+
+@pytest.mark.parametrize("name", BUILT)
+def test_a_dropped_block_works_and_has_the_ports_that_it_shows(name, drop):
+    block = drop(name)
+    block.validate()
+    assert {text for _, text in block.iter_error_messages()} <= {"Port is not connected."}
+    built = construct(block)
+    if block.is_variable:
+        assert repr(built) == repr(block.parent.namespace["ours"])
+        return
+    for ports, messages, signature in (
+        (block.sinks, built.message_ports_in(), built.input_signature()),
+        (block.sources, built.message_ports_out(), built.output_signature()),
+    ):
+        real = set(pmt.to_python(messages) or ()) - {"system", "_start"}
+        assert {port.key for port in ports if port.domain == "message"} == real
+        sizes = [8 * port.vlen for port in ports if port.domain == "stream"]
+        assert sizes == [signature.sizeof_stream_item(0)] * signature.min_streams()
+
+
+@pytest.mark.parametrize("name", BUILT)
+def test_defaults_equal_those_of_python_and_cpp(name, drop):
+    constructor, keywords = arguments(drop(name))
+    function = getattr(aircomp, constructor)
+    if name == "learning":
+        assert function(**keywords) == function()
+        return
+    native = (
+        _native.Waveform,
+        _native.ChannelSettings,
+        _native.AnalogSettings,
+        _native.PowerSettings,
+    )
+    cpp = {
+        key: getattr(group(), key) for group in native for key in keywords if hasattr(group, key)
+    }
+    python = {key: field.default for key, field in settings.LinkSettings.model_fields.items()}
+    if function.__module__ != _native.__name__:
+        python |= {key: p.default for key, p in inspect.signature(function).parameters.items()}
+    # A link chooses the back-off by its scheme, and Power Control has CSC-MV's.
+    (cpp if name == "link" else python).pop("backoff_db", None)
+    for key in keywords.keys() - {"waveform", "band", "settings", "readings"}:
+        expected = [defaults[key] for defaults in (cpp, python) if key in defaults]
+        assert expected, key
+        assert all(np.array_equal(keywords[key], value) for value in expected), key
+
+
+@pytest.mark.parametrize(
+    ("name", "wanted"),
+    [
+        ("waveform", set(settings.WaveformSettings.model_fields)),
+        ("learning", set(aircomp.LearningSettings.model_fields)),
+        ("fading_mac", set(settings.ChannelSettings.model_fields)),
+        ("power_control", set(settings.PowerSettings.model_fields)),
+        ("link", {*settings.LinkSettings.model_fields} - {*settings.WaveformSettings.model_fields}),
+    ],
+)
+def test_every_setting_is_offered_under_its_own_name(name, wanted, drop):
+    marks = {key: f"'<{key}>'" for key, p in own_parameters(drop(name)).items() if not p.is_enum()}
+    _, keywords = arguments(drop(name, **marks))
+    assert wanted <= keywords.keys()
+    assert all(f"<{key}>" in keywords[key] for key in wanted & marks.keys())
+
+
+def test_every_scheme_and_choice_is_listed(drop):
+    assert set(drop("link").params["scheme"].options) == BUILT_IN_SCHEMES
+    assert set(drop("learning").params["task"].options) == set(TASK_NAMES)
+    for name in "link", "power_control", "learning", "analog_mapper", "fdss_shaper", "fading_mac":
+        for key, param in own_parameters(drop(name)).items():
+            for option in param.options:
+                block = drop(name, **{key: option})
+                if not failed_asserts(block):
+                    construct(block)
+
+
+def failed_asserts(block):
+    return {expression for expression in block.asserts if not block.evaluate(expression)}
+
+
+def trials(block, expression):
+    """Settings about the edges of an assert: one or two of the parameters that it names."""
+    numbers = {float(text) for text in re.findall(r"-?\b\d[\d.]*(?:e-?\d+)?", expression)}
+    edges = [-1, *sorted(edge for number in numbers for edge in (number - 1, number + 1)), 10**9]
+    waveforms = [f"aircomp.Waveform({changes})" for changes in ("sweep=55", "votes_per_symbol=28")]
+    changes = []
+    for key, param in own_parameters(block).items():
+        if not re.search(rf"\b{key}\b", expression) or key == "settings":
+            continue
+        if key == "waveform":
+            values = waveforms
+        elif param.options:
+            values = param.options
+        elif param.dtype.endswith("vector"):
+            values = ["[1, 1]", "[-1] * 10"]
+        else:
+            values = [int(edge) if edge == int(edge) else edge for edge in edges]
+        changes += [(key, value) for value in values]
+    return [[change] for change in changes], list(itertools.combinations(changes, 2))
+
+
+@pytest.mark.parametrize("name", BUILT)
+def test_the_constructor_refuses_what_an_assert_refuses(name, drop):
+    block = drop(name)
+    defaults = {key: param.value for key, param in own_parameters(block).items()}
+    for expression in block.asserts:
+        refusals = 0
+        for attempts in trials(block, expression):
+            for changes in [] if refusals else attempts:
+                type_in(block, **defaults | dict(changes))
+                if not block.evaluate(expression):
+                    refusals += 1
+                    with pytest.raises((ValueError, TypeError)):
+                        construct(block)
+        assert refusals, expression
+
+
+@pytest.mark.parametrize("name", [name for name in STORED if name not in VARIABLES])
+def test_a_slider_reaches_every_setter_even_if_it_has_the_settings_name(name, drop):
+    built = construct(block := drop(name))
+    setters = {method[4:] for method in set(dir(built)) - set(dir(gr.block)) if "set_" in method}
+    live = setters & block.params.keys()
+    if name == "link":
+        groups = settings.ChannelSettings, settings.PowerSettings, settings.CellSettings
+        live = {key for group in groups for key in group.model_fields} - {"fading"}
+    for key in live:
+        value = block.params[key].to_code()
+        slid = drop(name, {key: value}, **{key: key})
+        (callback,) = TopBlockGenerator(slid.parent, ".")._callbacks()[key]
+        script = SimpleNamespace(ours=mock.Mock(wraps=built), **{key: eval(value)})
+        exec(callback, {"self": script})
+        ((method, values, keywords),) = script.ours.mock_calls
+        assert (keywords or {method[4:]: values[0]})[key] == eval(value)
+
+
+def test_a_variable_may_take_its_value_and_name_from_the_waveform(drop):
+    block = drop("waveform", {"subcarriers": "ours.subcarriers"}, subcarriers="48")
+    assert block.parent.namespace["subcarriers"] == 48
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "change"),
+    [
+        ("fading_mac", "rician_k", {"channel": "rician"}),
+        ("fading_mac", "delays_s", {"channel": "custom"}),
+        ("fading_mac", "delays_s", {"delays_s": "[0]"}),
+        ("fading_mac", "path_loss_exponent", {"distances_m": "aircomp.place_devices(10)"}),
+        ("fdss_shaper", "coefficients", {"spreading": "custom"}),
+        ("analog_mapper", "threshold", {"precorrection": "inversion"}),
+        ("link", "unbiased", {"scheme": "sgma"}),
+        ("learning", "concentration", {"partition": "dirichlet"}),
+        ("learning", "data", {"task": "lasso"}),
+    ],
+)
+def test_a_parameter_is_hidden_until_it_matters(name, key, change, drop):
+    assert drop(name).params[key].hide == "all"
+    assert drop(name, **change).params[key].hide != "all"
+
+
+@pytest.mark.parametrize(
+    "text", ["3", "1e3", "id", "price (€)", 'it\'s "so"', "a\\n", "${x}", "x'); fail('", "a # b"]
+)
+def test_text_stays_text(text, drop):
+    block = drop("learning", task="lasso", data=text, target=text, device_column=text)
+    learning = construct(block)
+    assert (learning.data, learning.target, learning.device_column) == (Path(text), text, text)
+    assert arguments(drop("learner", save_under=text))[1]["save_under"] == text
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_blank_means_none(name, drop):
+    optional = [key for key, p in own_parameters(drop(name)).items() if p.value in ("None", "[]")]
+    blank = drop(name, **dict.fromkeys(optional, ""))
+    assert [arguments(blank)[1][key] for key in optional] == [
+        arguments(drop(name))[1][key] for key in optional
+    ]
