@@ -1,5 +1,7 @@
 """`aircomp sweep`."""
 
+from pathlib import Path
+
 import click
 
 scheduler_option = click.option(
@@ -10,5 +12,39 @@ scheduler_option = click.option(
 
 
 @click.command()
-def sweep() -> None:
-    """Run a grid of settings."""
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Folder for results.csv and the plots.  [default: runs/ and the file's name]",
+)
+@scheduler_option
+@click.option(
+    "--task", metavar="X", help="Replace the file's task; the way to run FILE.py:FUNCTION."
+)
+def sweep(file: Path, out: Path | None, scheduler: str | None, task: str | None) -> None:
+    """Run a grid of settings and seeds into one table, with plots.
+
+    FILE is an experiment file with lists of values under `grid`. Given the same folder again,
+    a sweep computes only the points that are missing.
+
+    \b
+        measure: link      # or training, the default
+        seeds: 5
+        grid:
+          scheme: [csc-mv, obda]
+          snr_db: [0, 10, 20]
+    """
+    from ..experiments.points import PointsFailed
+    from ..experiments.sweep.grid import read_grid
+    from ..experiments.sweep.run import run_sweep
+    from .progress import progress
+
+    grid = read_grid(file, task)
+    out = out or Path("runs", file.stem)
+    try:
+        with progress("point") as show:
+            run_sweep(grid, out, show, scheduler)
+    except PointsFailed as failed:
+        raise ValueError(f"{failed}\nAll points are listed in {out / 'results.csv'}") from None
+    click.echo(f"results.csv and the plots are in {out}")

@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -59,10 +59,10 @@ def run_points(
     finished, and then PointsFailed is raised.
     """
     points = list(points)
-    name = f"{work.__module__}.{work.__qualname__}"
-    header = {"format": FORMAT, "version": version("gr-aircomp"), "work": name}
     texts = [_to_json(point) for point in points]
-    paths = {text: folder / f"{_digest(_to_json(header) + text)}.json" for text in texts}
+    paths = {
+        text: result_path(work, point, folder) for text, point in zip(texts, points, strict=True)
+    }
     results = dict(_stored(paths))
     missing = [text for text in paths if text not in results]
 
@@ -77,7 +77,7 @@ def run_points(
                     results[text], failed = outcome, failed + 1
                 else:
                     results[text] = json.loads(outcome)
-                    record = header | {"settings": json.loads(text), "result": results[text]}
+                    record = _header(work) | {"settings": json.loads(text), "result": results[text]}
                     write_atomically(paths[text], json.dumps(record).encode())
                 progress(len(results), len(paths), f"{failed} failed" if failed else "")
 
@@ -85,6 +85,18 @@ def run_points(
     if failed:
         raise PointsFailed(points, in_order)
     return in_order
+
+
+def result_path(work: Callable[..., Any], point: Point, folder: Path) -> Path:
+    """Where a point's result is kept. Each version of the module has its own, so none are mixed."""
+    key = _to_json(_header(work)) + _to_json(point)
+    return folder / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.json"
+
+
+@cache
+def _header(work: Callable[..., Any]) -> dict[str, Any]:
+    name = f"{work.__module__}.{work.__qualname__}"
+    return {"format": FORMAT, "version": version("gr-aircomp"), "work": name}
 
 
 def _compute(work: Callable[..., Any], point: str) -> str | Failure:
@@ -110,7 +122,3 @@ def _to_json(settings: Point) -> str:
 
 def _plain(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value.tolist()
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:24]

@@ -43,6 +43,10 @@ def on_local_cores(work: Callable[[str], Any], jobs: list[str]) -> Outcomes:
     idle = [new_worker() for _ in os.sched_getaffinity(0)]
     running: dict[Future[Any], tuple[str, ProcessPoolExecutor]] = {}
     with held_end:
+        if all(probe.exception() for probe in [worker.submit(int) for worker in idle]):
+            raise ValueError(
+                'no worker process starts; a script must run points under `if __name__ == "__main__":`'
+            )
         while waiting or running:
             while waiting and idle:
                 job, worker = waiting.popleft(), idle.pop()

@@ -1,15 +1,16 @@
 """What every reproduction is given, and what it leaves."""
 
-import csv
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
 
+from ...learning.figures import saved_figure
 from ..points import Point, Progress, run_points
+from ..tables import write_table
 
 
 @dataclass
@@ -34,23 +35,18 @@ class Report:
         """Add a row to results.csv. `paper` is None where the paper gives no value."""
         self.rows.append((quantity, paper, measured))
 
-    @contextmanager
-    def figure(self, name: str, width: float = 6.4, height: float = 4.0) -> Iterator[Figure]:
+    def figure(
+        self, name: str, width: float = 6.4, height: float = 4.0
+    ) -> AbstractContextManager[Figure]:
         """A figure of that size in inches, saved as NAME.png at the end of the block."""
-        figure = Figure(figsize=(width, height), layout="constrained")
-        yield figure
-        for axes in figure.axes:
-            if axes.lines:
-                axes.grid(alpha=0.3)
-        figure.savefig(self.out / f"{name}.png", dpi=110)
+        return saved_figure(self.out / f"{name}.png", width, height)
 
     def table(self) -> list[list[str]]:
         """The rows as text, under their header."""
         return [["quantity", "paper", "measured"], *([*map(_text, row)] for row in self.rows)]
 
     def save(self) -> None:
-        with (self.out / "results.csv").open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file, lineterminator="\n").writerows(self.table())
+        write_table(self.out / "results.csv", self.table())
 
 
 def _text(value: float | str | None) -> str:

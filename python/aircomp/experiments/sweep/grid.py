@@ -1,0 +1,139 @@
+"""Reading a sweep file, and expanding it into the settings of every point."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ...learning.settings import names_code
+from ...schemes.settings import in_any_case
+from ..files import read_settings, validated
+from .measures import MEASURES
+
+MOST_POINTS = 10_000
+
+_Choices = list[dict[str, Any]]
+"""One dimension of the grid: the settings that each place along it stands for."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    measure: str
+    varied: list[str]
+    """The settings that the file varies, in its order, without `seed`."""
+    points: list[dict[str, Any]]
+    """All settings of each point, defaults included, as JSON would hold them."""
+
+
+class _Seeds(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    seed: int = 1
+    seeds: int = Field(default=1, ge=1, le=MOST_POINTS)
+
+
+def read_grid(path: Path, task: str | None = None) -> Grid:
+    """The points of a sweep file. `task` replaces the file's, and only it may name code to run."""
+    names = {name for model, _ in MEASURES.values() for name in model.model_fields}
+    fixed = read_settings(path, names | {"measure", "grid", "paired", "seeds"})
+    try:
+        return _expand(fixed, path.parent, task)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _expand(fixed: dict[str, Any], folder: Path, task: str | None) -> Grid:
+    measure = in_any_case(fixed.pop("measure", "training"))
+    if not isinstance(measure, str) or measure not in MEASURES:
+        raise ValueError(f"measure must be {' or '.join(MEASURES)}, not {measure!r}")
+    model, _ = MEASURES[measure]
+    sections = {name: _lists(name, fixed.pop(name)) for name in list(fixed) if name in _SECTIONS}
+    listed = [name for lists in sections.values() for name in lists]
+    if task is not None:
+        fixed["task"] = task
+    _check_names(fixed, listed, model, measure)
+
+    dimensions = [part for name, lists in sections.items() for part in _SECTIONS[name](lists)]
+    if "seed" not in listed:
+        dimensions.append(_seeds(fixed))
+    if (count := math.prod(map(len, dimensions))) > MOST_POINTS:
+        raise ValueError(f"the grid has {count:,} points, and the limit is {MOST_POINTS:,}")
+
+    points = {}
+    for places in product(*dimensions):
+        chosen = {name: value for place in places for name, value in place.items()}
+        if isinstance(chosen.get("data"), str):
+            chosen["data"] = folder / Path(chosen["data"]).expanduser()
+        point = _point(model, fixed | chosen, task)
+        points[repr(point)] = point  # a value listed twice must not count as a second sample
+    return Grid(measure, [name for name in listed if name != "seed"], list(points.values()))
+
+
+def _lists(section: str, given: Any) -> dict[str, list[Any]]:
+    if not isinstance(given, dict):
+        raise ValueError(f"`{section}` needs indented lines like `snr_db: [0, 10, 20]`")
+    for name, values in given.items():
+        if not isinstance(values, list) or not values:
+            raise ValueError(f"{name} in `{section}` needs a list of values, in square brackets")
+    return given
+
+
+def _crossed(lists: Mapping[str, list[Any]]) -> list[_Choices]:
+    return [[{name: value} for value in values] for name, values in lists.items()]
+
+
+def _paired(lists: Mapping[str, list[Any]]) -> list[_Choices]:
+    if len(set(map(len, lists.values()))) != 1:
+        raise ValueError("the lists in `paired` must have the same length")
+    return [[dict(zip(lists, values, strict=True)) for values in zip(*lists.values(), strict=True)]]
+
+
+_SECTIONS = {"grid": _crossed, "paired": _paired}
+
+
+def _check_names(
+    fixed: Mapping[str, Any], listed: list[str], model: type[BaseModel], measure: str
+) -> None:
+    names = [*fixed, *listed]
+    if "seeds" in listed:
+        raise ValueError("`seeds` belongs at the top level, without indentation")
+    if "seeds" in fixed and "seed" in listed:
+        raise ValueError("give `seeds` or a list for `seed`, not both")
+    for name in names:
+        if names.count(name) > 1:
+            raise ValueError(f"{name} is given twice")
+        if name == "seeds":
+            continue
+        if name not in model.model_fields:
+            raise ValueError(f"{name} doesn't apply with `measure: {measure}`")
+        takes_list = get_origin(model.model_fields[name].annotation) is tuple
+        if isinstance(fixed.get(name), list) and not takes_list:
+            raise ValueError(f"{name} takes one value; to vary it, indent it under `grid:`")
+
+
+def _seeds(fixed: dict[str, Any]) -> _Choices:
+    """Takes `seeds`, a list or a count, out of the fixed settings."""
+    given = {name: fixed.pop(name) for name in _Seeds.model_fields if name in fixed}
+    if isinstance(given.get("seeds"), list):
+        if "seed" in given or not given["seeds"]:
+            raise ValueError("a list of `seeds` needs at least one, and takes the place of `seed`")
+        return [{"seed": seed} for seed in given["seeds"]]
+    span = validated(_Seeds, given)
+    return [{"seed": span.seed + offset} for offset in range(span.seeds)]
+
+
+def _point(model: type[BaseModel], given: dict[str, Any], task: str | None) -> dict[str, Any]:
+    point = validated(model, given).model_dump(mode="json")
+    if names_code(point.get("task")):
+        if task is None:
+            raise ValueError(
+                f"its task runs the code in {point['task']}; if you trust that, give it as --task"
+            )
+        point["task"] = str(Path(point["task"]).expanduser().absolute())
+    if point.get("data"):
+        point["data"] = str(Path(point["data"]).expanduser().resolve())
+    return point | {"threads": point["threads"] or 1}

@@ -1,0 +1,66 @@
+"""Running a grid, and writing its table."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ...learning.fingerprint import fingerprint
+from ...learning.settings import names_code
+from ..folders import claim_folder
+from ..points import PointsFailed, Progress, result_path, run_points
+from ..tables import write_table
+from ..workers import Failure
+from .grid import Grid
+from .measures import MEASURES
+from .plots import plot_curves, plot_results, spell
+
+
+def run_sweep(grid: Grid, out: Path, progress: Progress, scheduler: str | None = None) -> None:
+    """Leave results.csv and its plots in `out`. If points failed, then raise PointsFailed."""
+    _, work = MEASURES[grid.measure]
+    digest = cache(fingerprint)
+    # The digests make a point a new one when a file that it reads has changed.
+    jobs = [
+        {"settings": point} | {name: digest(path) for name, path in _inputs(point).items()}
+        for point in grid.points
+    ]
+    folder = out / "points"
+    claim_folder(out, "a sweep")
+    kept = set(folder.glob("*.json"))
+    if kept and kept.isdisjoint(result_path(work, job, folder) for job in jobs):
+        raise FileExistsError(
+            f"{out} holds a sweep with other settings or data, or from another version;"
+            " choose another folder"
+        )
+    try:
+        results = run_points(work, jobs, folder, progress, scheduler)
+    except PointsFailed as failed:
+        _save(grid, failed.results, out)
+        raise PointsFailed(list(grid.points), failed.results) from None
+    _save(grid, results, out)
+
+
+def _save(grid: Grid, results: list[Any], out: Path) -> None:
+    pairs = list(zip(grid.points, results, strict=True))
+    done = [(point, result) for point, result in pairs if not isinstance(result, Failure)]
+    settings = [*grid.varied, "seed"]
+    metrics = list(dict.fromkeys(name for _, result in done for name in result["final"]))
+
+    def row(point: dict[str, Any], result: Any) -> list[Any]:
+        final, failure = (
+            ({}, result.cause) if isinstance(result, Failure) else (result["final"], "")
+        )
+        return [*(spell(point[name]) for name in settings), *map(final.get, metrics), failure]
+
+    write_table(out / "results.csv", [[*settings, *metrics, "failure"], *(row(*p) for p in pairs)])
+    if done:
+        plot_results(done, grid.varied, out / "results.png")
+        if grid.measure == "training":
+            plot_curves(done, grid.varied, out / "curves.png")
+
+
+def _inputs(point: dict[str, Any]) -> dict[str, Path]:
+    files = {"data": Path(point["data"])} if point.get("data") else {}
+    if names_code(point.get("task")):
+        files["code"] = Path(point["task"].rpartition(":")[0])
+    return files

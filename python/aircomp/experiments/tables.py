@@ -1,0 +1,28 @@
+"""The tables that experiments leave."""
+
+import csv
+import io
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ..learning.atomic import write_atomically
+
+
+def write_table(path: Path, rows: Iterable[Iterable[Any]]) -> None:
+    """Write CSV. None is an empty cell, and text stays text when a spreadsheet opens it."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_defused, row) for row in rows)
+    write_atomically(path, text.getvalue().encode(errors="replace"))
+
+
+def _defused(cell: Any) -> Any:
+    if not isinstance(cell, str):
+        return cell
+    line = " ".join(cell.splitlines())
+    if line.lstrip().startswith(("=", "+", "-", "@")):
+        try:
+            float(line)
+        except ValueError:
+            return f"'{line}"
+    return line
