@@ -24,6 +24,7 @@ def headless(tmp_path_factory):
     desktop = ("XDG_", "WAYLAND_", "QT_", "GRC_", "DISPLAY", "DBUS_")
     return {name: value for name, value in os.environ.items() if not name.startswith(desktop)} | {
         "HOME": str(tmp_path_factory.mktemp("home")),
+        "GR_CONF_GRC_XTERM_EXECUTABLE": "true",  # without a terminal, Companion shows a dialog
         "NO_AT_BRIDGE": "1",
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",

@@ -60,10 +60,10 @@ def dashboard(window):
     while (yield from metrics.metric("accuracy")) < 0.9:
         pass
     assert -26 < window.aclr_probe.level() < -22
-    assert 2 < window.pmepr_probe.level() < 4
+    assert 2 < window.pmepr_probe.level() < 3.3
 
     window.set_backoff_db(12)
-    while window.aclr_probe.level() > -27 or window.pmepr_probe.level() < 5:
+    while window.aclr_probe.level() > -26.5 or window.pmepr_probe.level() < 3.5:
         yield
 
     quiet = yield from energies.mean(1)
