@@ -23,7 +23,9 @@ from support.flowgraphs import (
     source_of,
     streamed,
     streamed_energies,
+    through,
 )
+from support.processes import output_of
 
 SCHEMES = ["csc-mv", "sgma"]
 STARTS = 40
@@ -47,6 +49,22 @@ def test_results_are_identical_from_run_to_run_and_at_any_chunk_size(
     assert first.shape[1] == size
     for chunk in [10**7, *chunks]:
         assert np.array_equal(stream(values, chunk, scheme=scheme, **settings), first)
+
+
+class ChunkMeter(gr.sync_block):
+    def __init__(self):
+        super().__init__("chunk_meter", [np.complex64], [np.complex64])
+        self.largest = 0
+
+    def work(self, inputs, outputs):
+        self.largest = max(self.largest, len(outputs[0]))
+        return len(outputs[0])
+
+
+def test_the_cap_on_chunks_really_holds():
+    meter = ChunkMeter()
+    through(meter, np.zeros(1000), chunk=7)
+    assert meter.largest == 7
 
 
 def test_bursts_go_out_index_by_index_and_say_where_they_belong():
@@ -104,6 +122,15 @@ def test_a_restart_repeats_the_run_however_the_last_one_ended(scheme):
     assert np.array_equal(loop.run().values(), first)
 
 
+def test_a_restarted_chain_keeps_its_large_buffers():
+    loop = Loop(updates(1, 2, 10))
+    for _ in range(2):
+        loop.run()
+        for block in loop.chain.blocks[:-1]:
+            item_bytes = block.output_signature().sizeof_stream_item(0)
+            assert block.max_output_buffer(0) * item_bytes >= 1 << 20
+
+
 @pytest.mark.parametrize("scheme", [*SCHEMES, "ideal-mean"])
 def test_many_starts_and_stops_leave_nothing_behind(scheme):
     loop = Loop(updates(20, 2, 300), scheme=scheme, burst_symbols=4)
@@ -127,7 +154,7 @@ def test_lock_and_unlock_lose_nothing_or_say_so(scheme, in_mid_round):
     values, settings = updates(4, 3, 3000), {"scheme": scheme, "burst_symbols": 4}
     loop = Loop(values, ("aggregate", "go"), **settings)  # each round also waits for "go"
     with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(loop.run)
+        running = pool.submit(run, loop.flowgraph, timeout_s=20)
         for done in range(1, 5):
             wait_until(lambda done=done: len(loop.rounds.received["aggregate"]) == done, running)
             if not in_mid_round and not running.done():
@@ -141,7 +168,8 @@ def test_lock_and_unlock_lose_nothing_or_say_so(scheme, in_mid_round):
     if in_mid_round and running.exception():
         assert "lock" in str(running.exception())
     else:
-        assert np.array_equal(running.result().values(), streamed(values, **settings))
+        running.result()
+        assert np.array_equal(loop.rounds.values(), streamed(values, **settings))
 
 
 def test_a_block_lives_as_long_as_its_flowgraph_and_no_longer():
@@ -259,3 +287,13 @@ def test_the_noise_changes_with_the_next_round_on_bursts():
     mac = aircomp.fading_mac(channel="awgn", snr_db=None)
     y = changed_midway(mac, lambda: mac.set_snr_db(0), stream)
     assert np.array_equal(y != stream.items, np.arange(len(y)) >= len(y) * 2 // 3)
+
+
+def test_a_block_survives_a_collection_while_it_is_being_made():
+    output_of("""
+        import gc
+        from gnuradio.aircomp import link_block, sensors
+
+        gc.set_threshold(1)
+        sensors([1]), link_block()
+    """)

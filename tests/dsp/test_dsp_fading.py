@@ -112,15 +112,16 @@ def test_timing_jitter_is_uniform_and_drawn_each_round():
 
 
 def doppler_gains(rounds, samples, doppler, **settings):
-    """A device's flat gain at each sample of each round; `doppler` is in cycles a sample."""
+    """A device's gain at the carrier, at each sample of each round. Doppler is in cycles a sample."""
     header = sent(np.ones((1, 1, 1))).headers[0] | {"length": samples}
     tags = [(r * samples, "aircomp_burst", header | {"round": r}) for r in range(rounds)]
     mac = aircomp.fading_mac(snr_db=None, doppler_hz=doppler * WAVEFORM.stream_rate, **settings)
     return through(mac, Stream(np.ones(rounds * samples), tags)).items.reshape(rounds, samples)
 
 
-def test_doppler_has_the_bessel_autocorrelation():
-    h = doppler_gains(1500, 200, 0.008, channel="flat")
+@pytest.mark.parametrize(("channel", "settled"), [("flat", 0), ("epa", 45)])
+def test_doppler_has_the_bessel_autocorrelation(channel, settled):
+    h = doppler_gains(1000, 250, 0.008, channel=channel)[:, settled:]
     lags = np.arange(0, 200, 10)
     assert_mean(h[:, lags] * h[:, :1].conj(), special.j0(2 * np.pi * 0.008 * lags))
     assert_mean(h[:, lags] * h[:, :1], 0)

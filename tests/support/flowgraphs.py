@@ -14,11 +14,17 @@ ANY_CHUNK = 10**7
 BURST = "aircomp_burst"
 
 
-def run(flowgraph, chunk=ANY_CHUNK, timeout_s=TIMEOUT_S):
-    """`chunk` is the most items that a block may produce at a time."""
+def limit_chunks(chain, items):
+    """Cap what each block produces at a time. GNU Radio 3.10.5 ignores a flowgraph's own cap."""
+    for block in chain:
+        block.set_max_noutput_items(items)
+
+
+def run(flowgraph, timeout_s=TIMEOUT_S):
+    """Run to the end, and fail if a block's error did not end the flowgraph."""
     deadline = time.monotonic() + timeout_s
     try:
-        aircomp.run(flowgraph, timeout_s=timeout_s, max_noutput_items=chunk)
+        aircomp.run(flowgraph, timeout_s=timeout_s)
     except aircomp.FlowgraphError:
         assert time.monotonic() < deadline, "a block failed, but the flowgraph hung"
         raise
@@ -89,12 +95,14 @@ def through(chain, *inputs, chunk=ANY_CHUNK):
     """The Stream that leaves a block, or a list of blocks, with these on its inputs."""
     chain = chain if isinstance(chain, list) else [chain]
     flowgraph = gr.top_block()
-    for port, stream in enumerate(inputs):
-        flowgraph.connect(source_of(stream), (chain[0], port))
+    sources = [source_of(stream) for stream in inputs]
+    limit_chunks(sources + chain, chunk)
+    for port, source in enumerate(sources):
+        flowgraph.connect(source, (chain[0], port))
     if len(chain) > 1:
         flowgraph.connect(*chain)
     probe = Probe(flowgraph, chain[-1])
-    run(flowgraph, chunk)
+    run(flowgraph)
     return probe.stream()
 
 
@@ -158,7 +166,8 @@ class Loop:
         return Probe(self.flowgraph, self.block(name))
 
     def run(self, chunk=ANY_CHUNK):
-        run(self.flowgraph, chunk)
+        limit_chunks(self.chain.blocks, chunk)
+        run(self.flowgraph)
         return self.rounds
 
 

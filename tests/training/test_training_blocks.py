@@ -30,7 +30,7 @@ def test_a_restart_trains_again_from_the_beginning(scheme):
     flowgraph, server, history = training(6, scheme, size=200)
     run(flowgraph)
     model = server.training.server.model
-    run(flowgraph, chunk=101)
+    run(flowgraph)
     assert history[:6] == history[6:]
     assert np.array_equal(server.training.server.model, model)
 
