@@ -54,7 +54,7 @@ def compare(
     report: Report, data: Dataset, source: str, l1: float, l2: float, first_figure: int
 ) -> None:
     """Draw the paper's figure for each noise level, and check its claims."""
-    rounds, seeds, tuning_seeds = (30, 3, 1) if report.quick else (500, 20, 3)
+    rounds, seeds, tuning_seeds = (30, 3, 1) if report.quick else (500, 20, 4)
     problem = save_regression(data, NODES, l1, l2, report.out)
     task = Regression(problem)
     first_risk = task.evaluate(task.initial())["loss"]
@@ -69,6 +69,7 @@ def compare(
         with report.figure(f"fig{number}-noise-{noise:g}", width=9.6) as figure:
             by_round, by_airtime = figure.subplots(1, 2, sharey=True)
             _draw(by_round, by_airtime, outcomes, rounds)
+            figure.legend(loc="outside right center", fontsize="small")
             figure.suptitle(
                 f"$\\sigma_w$ = {noise:g}, {NODES} nodes, mean and 95% interval of {seeds} seeds"
                 f"\nData: {source}",
@@ -112,7 +113,8 @@ def _check_claims(
         "steadiest (least deviation in the last tenth)": lambda outcome: outcome.of("jitter"),
     }
     for claim, score in claims.items():
-        leaders = _leaders({name: score(outcomes[name]) for name in METHODS})
+        # Of those that converge, since standing still is steadiest of all.
+        leaders = _leaders({name: score(outcomes[name]) for name in converged or METHODS})
         report.add(f"{case}: {claim}", "SGMA", " = ".join(leaders))
 
 
@@ -156,4 +158,3 @@ def _draw(by_round: Axes, by_airtime: Axes, outcomes: dict[str, Outcome], rounds
             draw_band(by_airtime, numbers * outcome.of("airtime_s")[0], risk, **style)
     by_round.set(xlabel="Round", ylabel="Excess risk", xscale="log", yscale="log")
     by_airtime.set(xlabel="Airtime (s)", xscale="log")
-    by_round.legend(loc="lower left", fontsize="small")

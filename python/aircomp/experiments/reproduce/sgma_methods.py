@@ -14,10 +14,12 @@ from ...schemes.link import Link
 from ...schemes.settings import WaveformSettings
 from .sgma_regression import Regression
 
-_FIRST_STEP = 0.125
+_FIRST_STEP = 1 / 64
 _STEP_FACTOR = math.sqrt(2)
-_FIRST_HUBER = 0.001
+_FIRST_HUBER = 0.0005
 _HUBER_FACTOR = 2.0
+# In (step, width). The best width grows with the step, so the valley runs along a diagonal.
+_MOVES = ((-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, 1))
 _LEAST_GAIN = 0.01  # ends the search where no step helps, and the best would be 0
 
 
@@ -37,21 +39,22 @@ def unit_energy_link(scheme: str, nodes: int, size: int, noise: float, seed: int
 def run_method(
     problem: str, scheme: str, noise: float, rounds: int, step: float, huber: float, seed: int
 ) -> dict[str, Any]:
-    """Descend by `step`/√k.
+    """Descend by `step`/√(1 + 10k/rounds).
+
+    Under plain `step`/√k the best runs first blow up, and methods rank by how they survive that.
 
     Returns the excess risk at the shown rounds, its mean over the fifth and the last tenth of
     the rounds, its standard deviation over the last, and a round's airtime.
     """
     task = Regression(Path(problem), huber)
     link = unit_energy_link(scheme, task.devices, task.size, noise, seed)
-    server = Server(
-        task,
-        LearningSettings(update="subgradient", step=step, rounds=rounds, evaluate_every=rounds),
-    )
+    steps: dict[str, Any] = {"step": step, "step_rule": "constant", "evaluate_every": rounds}
+    server = Server(task, LearningSettings(update="subgradient", rounds=rounds, **steps))
     shown, nodes = set(shown_rounds(rounds)), range(task.devices)
     curve, middle, ending = [], [], []
     for number in range(1, rounds + 1):
-        server.apply(link(task.gradients(server.model, number, nodes)))
+        aggregate = link(task.gradients(server.model, number, nodes))
+        server.apply(aggregate / math.sqrt(1 + 10 * number / rounds))
         if number in shown:
             curve.append(task.evaluate(server.model)["loss"])
         if 0.4 * rounds < number <= 0.5 * rounds:
@@ -85,8 +88,8 @@ def tune(
         return float(sum(run["final"] for run in runs))
 
     def downhill(place: tuple[int, int], stride: int) -> tuple[int, int] | None:
-        moves = [(stride, 0), (-stride, 0)] + [(0, stride), (0, -stride)] * smoothed
-        neighbours = ((place[0] + across, place[1] + up) for across, up in moves)
+        moves = _MOVES if smoothed else _MOVES[:2]
+        neighbours = ((place[0] + stride * across, place[1] + stride * up) for across, up in moves)
         return next((n for n in neighbours if risk(n) < (1 - _LEAST_GAIN) * risk(place)), None)
 
     best = (0, 0)
