@@ -148,6 +148,10 @@ def test_text_labels_reach_the_tasks(tmp_path):
         make_task(LearningSettings(task="svm", data=tmp_path / "trees.csv"))
 
 
+def test_truth_values_are_features(read):
+    assert read("wet,x,kind\nTRUE,1,a\nFalse,2,b\n").inputs.tolist() == [[1, 1], [0, 2]]
+
+
 def test_columns_that_are_left_out_are_listed(read, caplog):
     data = read("id,Id_mA,drain id,who,kind\n1,2,0.5,Ann,a\n2,3,0.7,Bo,b\n")
     assert data.feature_names == ("Id_mA", "drain id")

@@ -18,7 +18,9 @@ def minimise(loss: Loss, penalty: Penalty, design: Doubles, targets: Doubles) ->
     if loss.huber > 0:
         return _quasi_newton(loss, penalty, design, targets)
     if isinstance(loss, Squared) and l1 > 0:
-        solver = ElasticNet(alpha=l1 + l2, l1_ratio=l1 / (l1 + l2), tol=1e-10, max_iter=100_000)
+        solver = ElasticNet(
+            alpha=l1 + l2, l1_ratio=l1 / (l1 + l2), precompute=True, tol=1e-10, max_iter=100_000
+        )
     elif isinstance(loss, Absolute) and l2 == 0:
         # The median's pinball loss is half the absolute error.
         solver = QuantileRegressor(quantile=0.5, alpha=l1 / 2, solver="highs")

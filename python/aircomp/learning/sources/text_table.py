@@ -28,6 +28,7 @@ from .numerals import DecimalMark, decimal_mark, is_missing, is_number, parse_nu
 
 _OPENING_LINES = 200
 _LARGEST_LABEL = 1e15  # longer serial numbers would merge as floats
+_TRUTHS = {"false": 0.0, "true": 1.0}
 _ROW_LABEL = re.compile(r"(?i:(.*[ _.-])?id|index|unnamed: 0|date|timestamp)|.*[a-z]I[dD]")
 
 
@@ -130,7 +131,7 @@ def _usable_features(table: TextTable, places: list[int]) -> list[int]:
 def _why_no_feature(name: str, cells: list[str]) -> str | None:
     """A few words among numbers are mistakes to be named, so such a column stays."""
     given = [cell for cell in cells if not is_missing(cell)]
-    if 2 * sum(map(is_number, given)) < len(given):
+    if 2 * sum(is_number(cell) or cell.lower() in _TRUTHS for cell in given) < len(given):
         return "text"
     if _ROW_LABEL.fullmatch(name) and all(map(str.isdecimal, given)):
         return "row labels"
@@ -146,7 +147,7 @@ def _numbers(line: int, cells: list[str], names: list[str], mark: DecimalMark) -
         if is_missing(cell):
             advice = "fill it in, remove the row, or `ignore` the column"
             raise fault(line, name, f"a value is missing; {advice}")
-        if (number := parse_number(cell, mark)) is None:
+        if (number := _TRUTHS.get(cell.lower(), parse_number(cell, mark))) is None:
             raise fault(line, name, f"{cell!r} is not a number like 1{mark}5")
         numbers.append(number)
     return numbers
