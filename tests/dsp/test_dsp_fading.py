@@ -112,7 +112,7 @@ def test_timing_jitter_is_uniform_and_drawn_each_round():
 
 
 def doppler_gains(rounds, samples, doppler, **settings):
-    """A device's gain at the carrier, at each sample of each round. Doppler is in cycles a sample."""
+    """The gain at the carrier, at each sample of each round. `doppler` is in cycles a sample."""
     header = sent(np.ones((1, 1, 1))).headers[0] | {"length": samples}
     tags = [(r * samples, "aircomp_burst", header | {"round": r}) for r in range(rounds)]
     mac = aircomp.fading_mac(snr_db=None, doppler_hz=doppler * WAVEFORM.stream_rate, **settings)

@@ -20,7 +20,7 @@ def limit_chunks(chain, items):
         block.set_max_noutput_items(items)
 
 
-def run(flowgraph, timeout_s=TIMEOUT_S):
+def run(flowgraph, *, timeout_s=TIMEOUT_S):
     """Run to the end, and fail if a block's error did not end the flowgraph."""
     deadline = time.monotonic() + timeout_s
     try:
@@ -95,10 +95,13 @@ def through(chain, *inputs, chunk=ANY_CHUNK):
     """The Stream that leaves a block, or a list of blocks, with these on its inputs."""
     chain = chain if isinstance(chain, list) else [chain]
     flowgraph = gr.top_block()
-    sources = [source_of(stream) for stream in inputs]
-    limit_chunks(sources + chain, chunk)
-    for port, source in enumerate(sources):
-        flowgraph.connect(source, (chain[0], port))
+    for port, stream in enumerate(inputs):
+        # A source with tags sends all of its items at once, so another block cuts them up.
+        source = source_of(stream)
+        cutter = blocks.copy(source.output_signature().sizeof_stream_item(0))
+        flowgraph.connect(source, cutter, (chain[0], port))
+        limit_chunks([cutter], chunk)
+    limit_chunks(chain, chunk)
     if len(chain) > 1:
         flowgraph.connect(*chain)
     probe = Probe(flowgraph, chain[-1])
