@@ -12,7 +12,17 @@ import pytest
 def display():
     if not shutil.which("Xvfb"):
         pytest.skip("needs Xvfb")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp"]
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-screen",
+        "0",
+        "1600x1000x24",
+        "-noreset",
+        "-nolisten",
+        "tcp",
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         yield f":{server.stdout.readline().strip()}"
         server.terminate()
@@ -24,7 +34,7 @@ def headless(tmp_path_factory):
     desktop = ("XDG_", "WAYLAND_", "QT_", "GRC_", "DISPLAY", "DBUS_")
     return {name: value for name, value in os.environ.items() if not name.startswith(desktop)} | {
         "HOME": str(tmp_path_factory.mktemp("home")),
-        "GR_CONF_GRC_XTERM_EXECUTABLE": "true",  # without a terminal, Companion shows a dialog
+        "GR_CONF_GRC_XTERM_EXECUTABLE": shutil.which("true"),  # or Companion warns in a dialog
         "NO_AT_BRIDGE": "1",
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",

@@ -29,13 +29,13 @@ BUILT_IN_SCHEMES = set(SCHEMES)  # before any test adds its own
 VARIABLES = ["waveform", "learning"]
 
 # Saved flowgraphs store these names, so a later release may add to them but must drop none.
-WAVEFORM = "sample_rate fft_size subcarriers oversampling prefix sweep votes_per_symbol guard lead"
 CHANNEL = """waveform devices channel snr_db rician_k delays_s powers_db fading doppler_hz seed
     timing_error_s timing_jitter_s carrier_offset_hz carrier_spread_hz csi_error distances_m
     reference_distance_m path_loss_exponent"""
 POWER = "backoff_db saturation smoothness reference_backoff_db compensation_exponent"
 STORED = {
-    "waveform": f"{WAVEFORM} ramp advance padding burst_symbols",
+    "waveform": """sample_rate fft_size subcarriers oversampling prefix sweep votes_per_symbol guard
+        lead ramp advance padding burst_symbols""",
     "learning": """task devices rounds update seed evaluate_every data target ignore device_column
         samples partition concentration batch step step_rule averaging radius l1 l2 huber
         torch_device precision""",
@@ -55,6 +55,19 @@ STORED = {
     "fading_mac": f"{CHANNEL} num_inputs",
     "link": f"""scheme {CHANNEL} {POWER} cell_radius_m threshold energy_gain unbiased shortcuts
         threads""",
+}
+# Companion silently replaces a stored choice that it no longer knows with the default.
+STORED_CHOICES = {
+    "update": "auto sign subgradient",
+    "partition": "equal label dirichlet",
+    "step_rule": "auto constant inverse-sqrt inverse normalised strongly-convex",
+    "averaging": "auto none step-weighted k-weighted tail",
+    "precision": "float32 bfloat16",
+    "mode": "shape match",
+    "spreading": "chirp flat custom",
+    "payload": "value sign",
+    "precorrection": "none phase inversion",
+    "fading": "block static",
 }
 
 # Only blocks that touch nothing outside the process are constructed.
@@ -128,8 +141,11 @@ def test_a_block_is_documented_filed_and_labelled(name, drop):
 
 
 @pytest.mark.parametrize("name", STORED)
-def test_stored_parameter_names_remain(name, drop):
-    assert set(STORED[name].split()) <= set(drop(name).params)
+def test_stored_names_and_choices_remain(name, drop):
+    params = drop(name).params
+    assert set(STORED[name].split()) <= set(params)
+    for key in STORED_CHOICES.keys() & params.keys():
+        assert set(STORED_CHOICES[key].split()) <= set(params[key].options)
 
 
 @pytest.mark.parametrize("name", BUILT)
