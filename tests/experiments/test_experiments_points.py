@@ -57,7 +57,8 @@ def test_failures_and_dead_workers_lose_no_other_point(run):
 def script(folder, guard):
     path = folder / "script.py"
     path.write_text(f"""
-import pathlib, sys
+import pathlib, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
 sys.path.append({str(Path(__file__).parent)!r})
 from gnuradio.aircomp.experiments.points import run_points
 from point_jobs import wait_for_ever

@@ -32,9 +32,10 @@ _SCORES = {"loss": "loss {:.4g}", "accuracy": "accuracy {:.1%}", "test_error": "
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Folder for the metrics, model and plot.  [default: a new one under runs/]",
+    help="Folder for the metrics, model, checkpoint and plot.  [default: a new one under runs/]",
 )
-def train(experiment: Path | None, out: Path | None, **flags: Any) -> None:
+@click.option("--resume", is_flag=True, help="Go on with the run in --out, also to more --rounds.")
+def train(experiment: Path | None, out: Path | None, resume: bool, **flags: Any) -> None:
     """Train a model over the simulated air.
 
     Settings come from the YAML file EXPERIMENT, if given, and flags replace them.
@@ -44,6 +45,10 @@ def train(experiment: Path | None, out: Path | None, **flags: Any) -> None:
     from ..learning.run_folder import numbered_folder
     from .progress import progress
 
+    if resume and out is None:
+        raise ValueError("--resume needs --out, the folder of the run")
+    if resume and out and experiment is None:
+        experiment = _stored_settings(out, {name for name in flags if flags[name] is not None})
     given = read_settings(experiment, Experiment.model_fields) if experiment else {}
     if names_code(given.get("task")) and flags["task"] is None:
         raise ValueError(
@@ -63,9 +68,23 @@ def train(experiment: Path | None, out: Path | None, **flags: Any) -> None:
             latest.update(metrics)
             show(int(metrics["round"]), settings.rounds, _scores(latest))
 
-        run.play(out, report)
-    click.echo(f"{_scores(latest)}, after {latest['airtime_s']:.4g} s of airtime")
+        run.play(out, report, resume)
+    if latest:
+        click.echo(f"{_scores(latest) or 'Done'}, after {latest['airtime_s']:.4g} s of airtime")
+    else:
+        click.echo(f"The run had finished its {settings.rounds} rounds; more --rounds extend it")
     click.echo(f"Metrics, model and plot are in {out}")
+
+
+def _stored_settings(out: Path, given: set[str]) -> Path | None:
+    """The settings file of the run to resume, or None if the flags are to start it."""
+    from ..learning.run_folder import SETTINGS
+
+    if (out / SETTINGS).exists():
+        return out / SETTINGS
+    if given <= {"rounds", "threads"}:
+        raise ValueError(f"{out} holds no run to resume")
+    return None
 
 
 def _scores(metrics: dict[str, float]) -> str:

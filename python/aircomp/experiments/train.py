@@ -6,8 +6,10 @@ from typing import Any
 
 from gnuradio import gr
 
+from .. import _native
 from ..learning.edge_devices_block import edge_devices
 from ..learning.learner_block import learner
+from ..learning.own_task import build_task
 from ..learning.run_folder import RunFolder
 from ..learning.task import Task
 from ..learning.tasks import make_task
@@ -40,18 +42,26 @@ class Run:
         self._play = build(task)
 
     def play(
-        self, out: Path | None = None, report: Callable[[Metrics], None] | None = None
+        self,
+        out: Path | None = None,
+        report: Callable[[Metrics], None] | None = None,
+        resume: bool = False,
     ) -> None:
-        """Train to the end. Whatever ends it, the rounds so far are saved in `out`."""
+        """Train to the end. Whatever ends it, the rounds so far are saved in `out`.
+
+        With `resume`, it goes on from the checkpoint in `out`, if there is one.
+        """
         self._observers = [report] if report else []
         if out is None:
+            if resume:
+                raise ValueError("`resume` needs `out`, the folder of the run")
             return self._play()
-        folder = RunFolder(out, self.experiment.model_dump(mode="json"))
+        folder = RunFolder(out, self.experiment, self.training, resume)
         self._observers.insert(0, folder.add)
         try:
             self._play()
         finally:
-            folder.save(self.training, self.title)
+            folder.save(self.title)
 
     @property
     def title(self) -> str:
@@ -70,6 +80,7 @@ class Run:
         training = self.training = Training(
             task or make_task(self.experiment), self.experiment, self._report
         )
+        training.transmitter = link
         devices = range(self.experiment.devices)
 
         def play() -> None:
@@ -89,16 +100,24 @@ class Run:
         server = learner(self.experiment, task=task, report=self._report)
         chain.close_loop(server, edge_devices(self.experiment, task=task))
         self.training = server.training
+        if isinstance(chain.mapper, _native.analog_mapper):
+            self.training.transmitter = chain.mapper
         return lambda: run(flowgraph)
 
 
-def train(out: str | Path | None = None, task: Any = None, **settings: Any) -> list[Metrics]:
-    """Do what `aircomp train` does, and return each round's metrics.
+def train(
+    out: str | Path | None = None, task: Any = None, resume: bool = False, **settings: Any
+) -> list[Metrics]:
+    """Do what `aircomp train` does, and return the metrics of each round that it plays.
 
-    `task` is a task's name, or a `Task` of your own. With `out`, the run is saved there.
+    `task` is a task's name, a `Task` of your own, or a function that builds one from the settings.
+    With `out`, the run is saved there; with `resume` too, it goes on from that folder's checkpoint.
     """
     if isinstance(task, str):
         settings["task"], task = task, None
+    experiment = validated(Experiment, settings)
+    if callable(task):
+        task = build_task(task, experiment)
     history: list[Metrics] = []
-    Run(validated(Experiment, settings), task).play(Path(out) if out else None, history.append)
+    Run(experiment, task).play(Path(out) if out else None, history.append, resume)
     return history

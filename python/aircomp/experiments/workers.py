@@ -45,7 +45,7 @@ def on_local_cores(work: Callable[[str], Any], jobs: list[str]) -> Outcomes:
     with held_end:
         if all(probe.exception() for probe in [worker.submit(int) for worker in idle]):
             raise ValueError(
-                'no worker process starts; a script must run points under `if __name__ == "__main__":`'
+                'no worker process starts; a script needs the guard `if __name__ == "__main__":`'
             )
         while waiting or running:
             while waiting and idle:

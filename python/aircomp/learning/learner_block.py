@@ -26,6 +26,9 @@ class learner(MessageBlock):
         save_under: a folder in which each run gets a new folder for its metrics, model and plot.
         task: replaces the task that the settings name.
         report: is called with each round's metrics.
+        out: the run's folder itself, instead of `save_under`.
+        resume: go on from the checkpoint in `out`, if it has one. The checkpoint holds the
+            server's state, and not an error memory that the devices keep.
     """
 
     def __init__(
@@ -35,25 +38,35 @@ class learner(MessageBlock):
         save_under: str | Path | None = None,
         task: Task | None = None,
         report: Callable[[Metrics], None] | None = None,
+        out: str | Path | None = None,
+        resume: bool = False,
     ) -> None:
+        if out and save_under:
+            raise ValueError("give `out` or `save_under`, not both")
+        if resume and not out:
+            raise ValueError("`resume` needs `out`, the folder of the run")
         super().__init__("learner", outputs=("model", "metrics", "loss", "score"))
         self.add_input("aggregate", source="the receiver's")
         self._settings = settings.model_copy(update={"update": settings.update or "sign"})
         self._pace = Pace(rounds_per_second)
         self._save_under = save_under
+        self._out, self._resume = out, resume
+        self._has_started = False
         self._report = report
         self._folder: RunFolder | None = None
         self._begin(task or make_task(settings))
 
     def on_start(self) -> None:
-        if self.training.next_round > 1:
+        if self._has_started:
             self._begin(self.training.task)
+        self._has_started, self._folder = True, None
         if not self.has_listener("model"):
             raise ValueError('connect its "model" port to Edge Devices')
         if self._save_under:
-            path = numbered_folder(Path(self._save_under), self._settings.task)
-            self._folder = RunFolder(path, self._settings.model_dump(mode="json"))
-        self._send_model()
+            self._out = numbered_folder(Path(self._save_under), self._settings.task_label)
+        if self._out:
+            self._folder = RunFolder(Path(self._out), self._settings, self.training, self._resume)
+        self._go_on()
 
     def on_aggregate(self, pdu: Pmt) -> None:
         metadata, aggregate = read_pdu(pdu)
@@ -69,19 +82,22 @@ class learner(MessageBlock):
         self.training.advance(
             aggregate, metadata.get("airtime_s", 0.0), metadata.get("energy", 0.0)
         )
-        if self.training.is_finished:
-            self.finish()
-        else:
-            self._send_model()
+        self._go_on()
 
     def on_stop(self) -> None:
         if self._folder:
-            self._folder.save(self.training, self._settings.task)
+            self._folder.save(self._settings.task_label)
         super().on_stop()
 
     def _begin(self, task: Task) -> None:
         self.training = Training(task, self._settings, self._publish_metrics)
         self._curves = {"loss": _Curve(), "score": _Curve()}
+
+    def _go_on(self) -> None:
+        if self.training.is_finished:
+            self.finish()
+        else:
+            self._send_model()
 
     def _send_model(self) -> None:
         self._pace.wait()

@@ -1,25 +1,33 @@
-"""What a run leaves behind: its settings, metrics, model and plot."""
+"""What a run leaves behind: its settings, metrics, checkpoints, model and plot."""
 
-import csv
 import time
-from collections.abc import Mapping
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import yaml
 from safetensors.numpy import save
 
+from .atomic import write_atomically
+from .checkpoint import Checkpoint, read_checkpoint
+from .fingerprint import fingerprint
 from .formats import FORMAT
+from .metrics_file import MetricsFile
+from .settings import LearningSettings, names_code
 from .training import Metrics, Training
 
-_SETTINGS, _METRICS, _MODEL, _PLOT = (
-    "settings.yaml",
-    "metrics.csv",
-    "model.safetensors",
-    "training.png",
-)
+SETTINGS = "settings.yaml"
+_METRICS = "metrics.csv"
+_CHECKPOINT = "checkpoint.safetensors"
+_BRANCH = "branch.safetensors"  # the checkpoint of the last round that a longer run would share
+_MODEL = "model.safetensors"
+_PLOT = "training.png"
+
 _WRITE_EVERY_S = 0.2
+_CHECKPOINT_EVERY_S = 2.0
+_CHECKPOINT_SHARE_OF_TIME = 0.01
+# `data` may move, as its content is compared instead.
+_FREE_TO_CHANGE = ("rounds", "threads", "data")
 
 
 def numbered_folder(parent: Path, name: str) -> Path:
@@ -35,52 +43,124 @@ def numbered_folder(parent: Path, name: str) -> Path:
 
 
 class RunFolder:
-    """Writes a run as it goes. It refuses a folder that holds any of another run's files."""
+    """Writes a run as it goes, so that whatever ends it, it can go on from a checkpoint.
 
-    def __init__(self, path: Path, settings: Mapping[str, Any]) -> None:
+    It refuses a folder that holds another run's files. With `resume`, it takes `training` to the
+    folder's checkpoint, if there is one.
+    """
+
+    def __init__(
+        self, path: Path, settings: LearningSettings, training: Training, resume: bool = False
+    ) -> None:
         self.path = path
+        self._training = training
+        data = settings.data and settings.data.expanduser()
+        self._latest = Checkpoint(
+            settings.model_dump(mode="json"), fingerprint(data) if data else "", training.state()
+        )
+        self._rows: list[Metrics] = []
+        self._rows_due = self._checkpoint_due = 0.0
+        self._metrics = MetricsFile(path / _METRICS, training.metric_names())
+
+        self._require_free(resume)
         path.mkdir(parents=True, exist_ok=True)
-        if taken := [
-            name for name in (_SETTINGS, _METRICS, _MODEL, _PLOT) if (path / name).exists()
-        ]:
-            raise FileExistsError(f"{path} already holds a run's {taken[0]}; choose another folder")
-        with (path / _SETTINGS).open("x", encoding="utf-8") as file:
-            header = {"format": FORMAT, "version": version("gr-aircomp")}
-            yaml.safe_dump(header | dict(settings), file, sort_keys=False, allow_unicode=True)
-        (path / _METRICS).touch(exist_ok=False)
-        self._columns: list[str] = []
-        self._written_at = 0.0
-        self._unwritten: list[Metrics] = []
+        self._metrics.lock()
+        try:
+            self._begin(settings, resume and (path / _CHECKPOINT).exists())
+        except BaseException:
+            self._metrics.unlock()
+            raise
 
     def add(self, metrics: Metrics) -> None:
-        """Add a round's row. Rows wait for the first evaluation, which names the columns."""
-        self._unwritten.append(metrics)
-        if time.monotonic() > self._written_at + _WRITE_EVERY_S and (
-            self._columns or "loss" in metrics
-        ):
-            self._write_rows()
+        """Note the round that has just ended."""
+        latest = replace(self._latest, state=self._training.state())
+        self._rows.append(metrics)
+        self._latest = latest
+        now = time.monotonic()
+        if now > self._checkpoint_due or self._is_at_branch():
+            self._write_checkpoint()
+        elif now > self._rows_due:
+            self._write_rows(durably=False)
 
-    def save(self, training: Training, title: str) -> None:
-        """Write the model and the plot of the rounds so far."""
-        self._write_rows()
-        metadata = training.task.metadata() | {
-            "format": str(FORMAT),
-            "round": str(training.server.round),
-        }
-        (self.path / _MODEL).write_bytes(
-            save(training.task.tensors(training.server.result), metadata)
-        )
-        if "loss" in self._columns:
+    def save(self, title: str) -> None:
+        """Write the checkpoint, model and plot of the last whole round."""
+        training = self._training
+        try:
+            self._write_checkpoint()
+            training.server.restore(self._latest.state)  # a round may have been cut short
+            about = {"format": str(FORMAT), "round": str(self._latest.round)}
+            tensors = training.task.tensors(training.server.result)
+            write_atomically(self.path / _MODEL, save(tensors, training.task.metadata() | about))
+
             from .plot import plot_training  # Matplotlib is slow to import
 
-            plot_training(self.path / _METRICS, title, self.path / _PLOT)
+            plot_training(self._metrics.path, title, self.path / _PLOT)
+        finally:
+            self._metrics.unlock()
 
-    def _write_rows(self) -> None:
-        with (self.path / _METRICS).open("a", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file, lineterminator="\n")
-            if self._unwritten and not self._columns:
-                self._columns = list(self._unwritten[-1])
-                writer.writerow(self._columns)
-            writer.writerows([row.get(name) for name in self._columns] for row in self._unwritten)
-        self._unwritten.clear()
-        self._written_at = time.monotonic()
+    def _require_free(self, resume: bool) -> None:
+        can_resume = (self.path / _CHECKPOINT).exists()
+        if resume and can_resume:
+            return
+        # A run that was killed as it began has left no more than its settings.
+        names = [_METRICS, _MODEL, _PLOT, _CHECKPOINT, _BRANCH, *([] if resume else [SETTINGS])]
+        for file in (self.path / name for name in names):
+            if file.exists() and file.stat().st_size > 0:
+                advice = ", or resume that run" if can_resume else ", as it has no checkpoint"
+                raise FileExistsError(
+                    f"{self.path} already holds a run's {file.name}; choose another folder{advice}"
+                )
+
+    def _begin(self, settings: LearningSettings, resume: bool) -> None:
+        """The order of the steps leaves a folder that can be resumed after each."""
+        if resume:
+            stored = self._stored(settings)
+            self._metrics.end_of(stored.round)
+            self._training.restore(stored.state)
+            self._latest = replace(self._latest, state=stored.state)
+        header = {"format": FORMAT, "version": version("gr-aircomp")}
+        text = yaml.safe_dump(header | self._latest.settings, sort_keys=False, allow_unicode=True)
+        write_atomically(self.path / SETTINGS, text.encode())
+        self._latest.write(self.path / _CHECKPOINT)
+        self._metrics.keep(self._latest.round)
+        self._write_checkpoint()
+
+    def _stored(self, settings: LearningSettings) -> Checkpoint:
+        """The checkpoint from which these settings go on as they would have in an unbroken run."""
+        stored = read_checkpoint(self.path / _CHECKPOINT)
+        problem = f"the run in {self.path} can't be resumed"
+        if unknown := stored.settings.keys() - type(settings).model_fields.keys():
+            raise ValueError(f"{problem} here, where there is no setting {min(unknown)}")
+        before = type(settings)(**stored.settings)
+        for name, was in before:
+            now = getattr(settings, name)
+            is_moved_code = name == "task" and names_code(was) and names_code(now)
+            if now != was and name not in _FREE_TO_CHANGE and not is_moved_code:
+                raise ValueError(f"{problem} with {name} = {now}, as it began with {was}")
+        if stored.data_fingerprint != self._latest.data_fingerprint:
+            raise ValueError(f"{problem}, as its data has changed")
+        if settings.rounds < before.rounds:
+            raise ValueError(f"{problem} with fewer rounds than its {before.rounds}")
+        is_past_branch = stored.round > self._training.server.last_shared_round(before.rounds)
+        if settings.rounds > before.rounds and is_past_branch:
+            return read_checkpoint(self.path / _BRANCH)
+        return stored
+
+    def _is_at_branch(self) -> bool:
+        rounds = self._latest.settings["rounds"]
+        return self._latest.round == self._training.server.last_shared_round(rounds)
+
+    def _write_rows(self, durably: bool) -> None:
+        self._metrics.extend(self._rows, durably)
+        self._rows = []
+        self._rows_due = time.monotonic() + _WRITE_EVERY_S
+
+    def _write_checkpoint(self) -> None:
+        """The rows go first, so that no checkpoint is ahead of them."""
+        started = time.monotonic()
+        self._write_rows(durably=True)
+        if self._is_at_branch():
+            self._latest.write(self.path / _BRANCH)
+        self._latest.write(self.path / _CHECKPOINT)
+        pause_s = (time.monotonic() - started) / _CHECKPOINT_SHARE_OF_TIME
+        self._checkpoint_due = started + max(pause_s, _CHECKPOINT_EVERY_S)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Doubles, Floats
+from .arrays import Doubles, Floats, State
 from .settings import LearningSettings
 from .steps import Steps, length
 from .task import Task
@@ -63,6 +63,29 @@ class Server:
             raise _diverged(round_number)
         return metrics
 
+    def state(self) -> State:
+        return {
+            "round": np.array(self.round),
+            "iterate": self._iterate,
+            "weighted_sum": self._weighted_sum,
+            "total_weight": np.array(self._total_weight),
+        }
+
+    def restore(self, state: State) -> None:
+        """Go on from an earlier `state()`."""
+        for name, own in self.state().items():
+            if name not in state or state[name].shape != own.shape:
+                raise ValueError(f"the checkpoint's {name} doesn't fit this task's model")
+        self.round = int(state["round"])
+        self._iterate = state["iterate"]
+        self.model = self._iterate.astype(np.float32)
+        self._weighted_sum = state["weighted_sum"]
+        self._total_weight = float(state["total_weight"])
+
+    def last_shared_round(self, rounds: int) -> int:
+        """The last round in which a run of this length does the same as every longer run."""
+        return rounds // 2 if self.steps.averaging == "tail" else rounds - 1
+
     def _direction(self, aggregate: ArrayLike, round_number: int) -> Doubles:
         values = np.asarray(aggregate, dtype=np.float64)
         if values.shape != self.model.shape:
@@ -99,7 +122,7 @@ class Server:
         self.round = round_number
 
     def _average_in(self, point: Doubles, weight: float) -> None:
-        self._weighted_sum += weight * point
+        self._weighted_sum = self._weighted_sum + weight * point
         self._total_weight += weight
 
 

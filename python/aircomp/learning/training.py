@@ -1,9 +1,12 @@
 """One run of training, as the server sees it, whatever carries the rounds."""
 
 from collections.abc import Callable
+from typing import Protocol
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from .arrays import Floats, State
 from .server import Server
 from .settings import LearningSettings
 from .task import Task
@@ -11,14 +14,27 @@ from .task import Task
 Metrics = dict[str, float]
 
 
+class Transmitter(Protocol):
+    """A `Link` or an Analog Mapper, whose devices may carry an error memory between rounds."""
+
+    def memory(self) -> Floats: ...
+
+    def set_memory(self, memory: ArrayLike) -> None: ...
+
+
 class Training:
-    """Applies each aggregate, adds up airtime and energy, and reports each round's metrics."""
+    """Applies each aggregate, adds up airtime and energy, and reports each round's metrics.
+
+    Attributes:
+        transmitter: if set, its memory is part of the state.
+    """
 
     def __init__(
         self, task: Task, settings: LearningSettings, report: Callable[[Metrics], None]
     ) -> None:
         self.task = task
         self.server = Server(task, settings)
+        self.transmitter: Transmitter | None = None
         self._rounds = settings.rounds
         self._report = report
         self._airtime_s = 0.0
@@ -31,6 +47,25 @@ class Training:
     @property
     def is_finished(self) -> bool:
         return self.server.round >= self._rounds
+
+    def metric_names(self) -> list[str]:
+        """Those of a round that evaluates. Finding them takes one evaluation."""
+        return ["round", "step", *self.task.evaluate(self.server.result), "airtime_s", "energy"]
+
+    def state(self) -> State:
+        """All that later rounds depend on. Random numbers need none, being addressed by round."""
+        return self.server.state() | {
+            "airtime_s": np.array(self._airtime_s),
+            "energy": np.array(self._energy),
+            "memory": self.transmitter.memory() if self.transmitter else np.zeros(0, np.float32),
+        }
+
+    def restore(self, state: State) -> None:
+        """Go on from an earlier `state()`."""
+        self.server.restore(state)
+        self._airtime_s, self._energy = float(state["airtime_s"]), float(state["energy"])
+        if self.transmitter:
+            self.transmitter.set_memory(state["memory"])
 
     def advance(self, aggregate: ArrayLike, airtime_s: float, energy: float) -> None:
         """Complete a round that took this airtime and energy."""

@@ -1,5 +1,6 @@
 """Figs. 7 to 9 of Hoque, Adeli and Şahin (arXiv 2206.10784): learning in a cell."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -151,7 +152,7 @@ def _tune(report: Report, plan: _Plan) -> _Steps:
     for (partition, method), cases in groups.items():
         best = max(cases, key=lambda case: curves[case]["accuracy"][-1])
         steps[partition, method] = best.step
-        report.add(f"step: {method}, {_PARTITIONS[partition]} images", None, best.step)
+        report.add(f"tuned step: {best.name}", None, best.step)
     return steps
 
 
@@ -160,6 +161,7 @@ def _short_case(plan: _Plan, partition: str, method: str, seed: int, step: float
 
 
 def _published_cases(plan: _Plan, steps: _Steps) -> list[_Case]:
+    """A short run favours a long step, so it is scaled by 1/√rounds, as in the paper's theorem."""
     data = ("label", plan.many_images), ("equal", plan.many_images), ("equal", plan.few_images)
     return [
         _Case(
@@ -169,7 +171,7 @@ def _published_cases(plan: _Plan, steps: _Steps) -> list[_Case]:
             snr_db,
             _PUBLISHED_SEED,
             plan.rounds[partition],
-            steps[partition, method],
+            steps[partition, method] * math.sqrt(plan.short_rounds / plan.rounds[partition]),
         )
         for (partition, images), method, snr_db in product(data, _METHODS, _SNRS_DB)
     ]

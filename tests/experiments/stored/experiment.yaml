@@ -1,0 +1,9 @@
+format: 1
+scheme: ecesa
+task: lasso
+devices: 3
+rounds: 8
+averaging: k-weighted
+channel: flat
+snr_db: 10
+seed: 5

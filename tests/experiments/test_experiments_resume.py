@@ -1,0 +1,250 @@
+"""A run that is stopped in any way goes on to the same end."""
+
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from gnuradio import aircomp, gr
+from gnuradio.aircomp.cli import main
+from gnuradio.aircomp.learning import plot, run_folder
+from gnuradio.aircomp.learning.checkpoint import read_checkpoint
+from safetensors.numpy import load_file, save_file
+from support.flowgraphs import run
+from support.processes import AIRCOMP, ENVIRONMENT, run_program
+from support.tasks import Bowl
+
+STORED = Path(__file__).with_name("stored")
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SMALL = {"devices": 3, "rounds": 12, "threads": 1}
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder_without_plots(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(plot, "plot_training", lambda *_: None)
+
+
+def train(out, stop_in=None, **settings):
+    """Train a small task, whose gradients fail in the round `stop_in`."""
+
+    class Task(Bowl):
+        def gradients(self, model, round_number, devices):
+            if round_number == stop_in:
+                raise ValueError("stopped")
+            return super().gradients(model, round_number, devices)
+
+    return aircomp.train(out, lambda given: Task(given, 60), **SMALL | settings)
+
+
+def command(line):
+    return CliRunner().invoke(main, f"train {line}", catch_exceptions=False)
+
+
+def outcome(folder):
+    model = load_file(Path(folder, "model.safetensors"))
+    texts = (Path(folder, name).read_text() for name in ("metrics.csv", "settings.yaml"))
+    return *texts, {name: array.tobytes() for name, array in model.items()}
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+@pytest.mark.parametrize("engine", ["link", "blocks"])
+@pytest.mark.parametrize("scheme", ["csc-mv", "sgma", "ecesa", "ideal-mean"])
+@pytest.mark.parametrize("averaging", ["none", "tail", "k-weighted"])
+def test_a_stopped_run_ends_as_an_unbroken_one(engine, scheme, averaging):
+    settings = {"engine": engine, "scheme": scheme, "averaging": averaging, "evaluate_every": 5}
+    train("whole", **settings)
+    for stop_in in 1, 3, 9:
+        with pytest.raises((ValueError, aircomp.FlowgraphError), match="stopped"):
+            train("broken", stop_in, resume=True, **settings)
+    assert [row["round"] for row in train("broken", resume=True, **settings)] == [9, 10, 11, 12]
+    assert train("broken", resume=True, **settings) == []
+    assert outcome("broken") == outcome("whole")
+
+
+@pytest.mark.parametrize("engine", ["link", "blocks"])
+@pytest.mark.parametrize("averaging", ["none", "tail", "step-weighted"])
+def test_more_rounds_end_as_a_run_of_that_length(engine, averaging):
+    settings = {"engine": engine, "scheme": "ecesa", "averaging": averaging, "evaluate_every": 5}
+    train("whole", rounds=23, **settings)
+    for rounds in 1, 2, 7, 8, 19, 23:
+        train("grown", resume=True, rounds=rounds, **settings)
+    assert outcome("grown") == outcome("whole")
+
+
+def test_a_kill_between_any_two_writes_loses_nothing(monkeypatch):
+    settings = {"scheme": "ecesa", "averaging": "tail", "rounds": 5}
+    train("whole", **settings)
+    monkeypatch.setattr(run_folder, "_CHECKPOINT_EVERY_S", 0)
+    monkeypatch.setattr(run_folder, "_CHECKPOINT_SHARE_OF_TIME", np.inf)
+    copies = []
+    with monkeypatch.context() as patch:
+        # Each copy is what a kill would leave just before a write takes effect.
+        patch.setattr(
+            os, "fsync", lambda _: copies.append(shutil.copytree("run", f"killed-{len(copies)}"))
+        )
+        train("run", **settings | {"rounds": 3})
+        train("run", resume=True, **settings)
+    assert len(copies) > 20
+    for folder in copies:
+        train(folder, resume=True, **settings)
+        assert outcome(folder) == outcome("whole"), folder
+
+
+def test_an_interrupt_inside_a_round_keeps_the_round_before(monkeypatch):
+    settings = {"scheme": "ecesa", "averaging": "k-weighted"}
+    train("whole", **settings)
+    calls = iter(range(6))
+    with monkeypatch.context() as patch:
+
+        def evaluate(self, model, whole=Bowl.evaluate):
+            if next(calls, None) is None:  # by now the memory and the model have moved on
+                raise KeyboardInterrupt
+            return whole(self, model)
+
+        patch.setattr(Bowl, "evaluate", evaluate)
+        with pytest.raises(KeyboardInterrupt):
+            train("broken", **settings)
+    assert read_checkpoint(Path("broken/checkpoint.safetensors")).round == 5
+    train("broken", resume=True, **settings)
+    assert outcome("broken") == outcome("whole")
+
+
+@pytest.mark.parametrize(("engine", "rounds"), [("link", 3000), ("blocks", 400)])
+def test_the_command_survives_kill_and_ctrl_c(engine, rounds):
+    flags = f"--task lasso --scheme ecesa --devices 3 --threads 1 --engine {engine}"
+    flags += f" --rounds {rounds}"
+    assert command(f"{flags} --out whole").exit_code == 0
+    line = [AIRCOMP, "train", *flags.split(), "--resume", "--out", "broken"]
+    options = {"env": ENVIRONMENT, "stderr": subprocess.PIPE, "preexec_fn": _heed_ctrl_c}
+    for ending, status in (signal.SIGINT, 130), (signal.SIGKILL, -9):
+        with subprocess.Popen(line, **options) as process:
+            for _ in range(3):  # the title, and two lines of progress
+                assert process.stderr.readline()
+            process.send_signal(ending)
+            process.stderr.read()
+        assert process.returncode == status
+    assert command("--resume --out broken").exit_code == 0
+    assert outcome("broken") == outcome("whole")
+
+
+def _heed_ctrl_c():
+    """A background job, which a test run may be, hands down the order to ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+@pytest.mark.parametrize("limit_bytes", [3_000, 30_000], ids=["checkpoint", "metrics"])
+def test_a_full_disk_damages_nothing(limit_bytes):
+    flags = "--scheme sgma --devices 3 --threads 1"
+    command(f"{flags} --rounds 400 --out whole")
+    command(f"{flags} --rounds 10 --out broken")
+    model = Path("broken/model.safetensors").read_bytes()
+    # A limit on file sizes makes a write fail part of the way, as a full disk does.
+    line = "train --resume --out broken --rounds 400"
+    process = run_program("prlimit", f"--fsize={limit_bytes}", AIRCOMP, *line.split())
+    assert process.returncode == 1
+    assert "File too large: 'broken/" in process.stderr
+    assert Path("broken/model.safetensors").read_bytes() == model
+    assert Path("broken/metrics.csv").read_text().endswith("\n")
+    assert not list(Path("broken").glob(".*"))
+    assert command("--resume --out broken").exit_code == 0
+    assert outcome("broken") == outcome("whole")
+
+
+def cut(path, size):
+    return lambda: os.truncate(path, size)
+
+
+def from_the_future():
+    save_file({"round": np.array(4)}, "run/checkpoint.safetensors", {"format": "2"})
+
+
+@pytest.mark.parametrize(
+    ("flags", "spoil", "cause"),
+    [
+        ("--snr-db 3", None, "snr_db = 3.0, as it began with 20.0"),
+        ("--rounds 3", None, "fewer rounds than its 4"),
+        ("", cut("run/checkpoint.safetensors", 900), "damaged"),
+        ("", from_the_future, "format 2"),
+        ("", Path("run/checkpoint.safetensors").unlink, "no checkpoint"),
+        ("", cut("run/metrics.csv", 99), "lacks the row of round 4"),
+        ("", lambda: write_table(seed=1), "data has changed"),
+    ],
+)
+def test_what_cannot_go_on_exactly_is_refused_and_left_alone(flags, spoil, cause):
+    write_table(seed=0)
+    command("--task lasso --data table.csv --target y --rounds 4 --out run")
+    if spoil:
+        spoil()
+    before = contents("run")
+    result = command(f"--resume --out run {flags}")
+    assert result.exit_code == 1
+    assert cause in result.output
+    assert contents("run") == before
+
+
+def write_table(seed):
+    rows = np.random.default_rng(seed).normal(size=(40, 3))
+    np.savetxt("table.csv", rows, delimiter=",", header="a,b,y", comments="")
+
+
+@pytest.mark.parametrize("flags", ["", "--out typo", "--out typo --rounds 9"])
+def test_resuming_nothing_starts_nothing(flags):
+    assert command(f"--resume {flags}").exit_code == 1
+    assert not list(Path().iterdir())
+
+
+def test_two_runs_cannot_share_a_folder():
+    class Task(Bowl):
+        def gradients(self, *arguments):
+            with pytest.raises(FileExistsError, match="another run is writing"):
+                train("run", resume=True)
+            return super().gradients(*arguments)
+
+    assert len(aircomp.train("run", lambda given: Task(given, 60), **SMALL)) == 12
+
+
+def test_stored_settings_run_no_code_by_themselves():
+    Path("own.py").write_text("from support.tasks import Bowl")
+    assert command("--task own.py:Bowl --rounds 2 --out run").exit_code == 0
+    assert "--task own.py:Bowl" in command("--resume --out run --rounds 3").output
+    assert command("--resume --out run --rounds 3 --task ./own.py:Bowl").exit_code == 0
+
+
+def test_the_learner_block_resumes_its_folder():
+    def play(out, rounds):
+        settings, flowgraph = aircomp.LearningSettings(rounds=rounds), gr.top_block()
+        task, played = Bowl(settings), []
+        server = aircomp.learner(settings, task=task, out=out, resume=True, report=played.append)
+        aircomp.Chain(flowgraph).close_loop(server, aircomp.edge_devices(settings, task=task))
+        run(flowgraph)
+        return len(played)
+
+    assert play("whole", 9) == 9
+    assert [play("grown", rounds) < 9 for rounds in (4, 9)] == [True, True]
+    assert play("grown", 9) == 0
+    assert outcome("grown") == outcome("whole")
+
+
+def test_a_run_and_an_experiment_file_of_format_1_still_open():
+    """These files stand for what users have stored. Never make them anew."""
+    shutil.copytree(STORED / "run", "run")
+    assert command("--resume --out run").exit_code == 0
+    assert command(f"{STORED / 'experiment.yaml'} --out again").exit_code == 0
+    resumed, again = (
+        np.loadtxt(f"{n}/metrics.csv", delimiter=",", skiprows=1) for n in ("run", "again")
+    )
+    assert len(resumed) == 8
+    np.testing.assert_allclose(resumed, again, rtol=1e-4)
+    assert command("--resume --out run --rounds 12").exit_code == 0
+
+
+def test_the_example_experiment_runs():
+    assert command(f"{EXAMPLES / 'train_digits.yaml'} --rounds 2").exit_code == 0
