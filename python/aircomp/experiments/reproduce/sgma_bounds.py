@@ -139,14 +139,17 @@ def _report_rate(
 def _large_networks(report: Report, rounds: int, seeds: int, most_nodes: int) -> None:
     sizes = [4**power for power in range(1, round(math.log(most_nodes, 4)) + 1)]
     centralised = descend(rounds, 1, scheme="ideal-mean", **_CONVEX)[-1]
+    grid = [[SgmaTheory(n, NOISE_VARIANCE, n ** (e - 2)) for n in sizes] for e in _EXPONENTS]
+    cases = [
+        _CONVEX | {"nodes": t.devices, "energy_gain": t.energy_gain} for row in grid for t in row
+    ]
+    finals = _risks(report, cases, rounds, seeds)[:, :, -1].reshape(len(grid), len(sizes), seeds)
     with report.figure("nodes", width=7.2) as figure:
         axes = figure.subplots()
         axes.axhline(centralised, color="0.4", linestyle=":", label="centralised")
         for index, exponent in enumerate(_EXPONENTS):
-            theories = [SgmaTheory(n, NOISE_VARIANCE, n ** (exponent - 2)) for n in sizes]
-            cases = [_CONVEX | {"nodes": t.devices, "energy_gain": t.energy_gain} for t in theories]
-            risks = _risks(report, cases, rounds, seeds)[:, :, -1].T
-            bounds = [_convex_bound(theory, rounds)[-1] for theory in theories]
+            risks = finals[index].T
+            bounds = [_convex_bound(theory, rounds)[-1] for theory in grid[index]]
             _draw_under_bound(axes, sizes, risks, bounds, f"ε = {exponent:g}", f"C{index}")
             for nodes, ratio in zip(sizes, risks.mean(axis=0) / centralised, strict=True):
                 claim = "tends to 1" if exponent > 0 else None

@@ -5,6 +5,7 @@ All methods meet the same channels and spend the same energy. Each is tuned on s
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,9 +62,8 @@ def compare(
     report.add("data", None, source)
     report.add("rounds", None, rounds)
     report.add("excess risk of the first model", None, first_risk)
-    for number, noise in enumerate(NOISES, first_figure):
-        common = {"problem": problem, "noise": noise, "rounds": rounds}
-        outcomes = _run_methods(report, common, seeds, tuning_seeds)
+    by_noise = _run_methods(report, {"problem": problem, "rounds": rounds}, seeds, tuning_seeds)
+    for number, (noise, outcomes) in enumerate(zip(NOISES, by_noise, strict=True), first_figure):
         _check_claims(report, f"sigma_w={noise:g}", outcomes, first_risk, noise == NOISES[0])
         _list_outcomes(report, f"sigma_w={noise:g}", outcomes)
         with report.figure(f"fig{number}-noise-{noise:g}", width=9.6) as figure:
@@ -79,23 +79,24 @@ def compare(
 
 def _run_methods(
     report: Report, common: dict[str, Any], seeds: int, tuning_seeds: int
-) -> dict[str, Outcome]:
+) -> list[dict[str, Outcome]]:
+    """Every method's outcome, for each noise level."""
     others = list(range(_FIRST_TUNING_SEED, _FIRST_TUNING_SEED + tuning_seeds))
-    searches = [
-        common | {"scheme": method.scheme, "smoothed": method.smoothed, "seeds": others}
+    cases = [
+        (common | {"noise": noise, "scheme": method.scheme}, method.smoothed)
+        for noise in NOISES
         for method in _ALL.values()
     ]
+    searches = [case | {"smoothed": smoothed, "seeds": others} for case, smoothed in cases]
     choices = report.compute(tune, searches)
     points = [
-        common | choice | {"scheme": method.scheme, "seed": seed}
-        for method, choice in zip(_ALL.values(), choices, strict=True)
+        case | choice | {"seed": seed}
+        for (case, _), choice in zip(cases, choices, strict=True)
         for seed in range(1, seeds + 1)
     ]
-    runs = report.compute(run_method, points)
-    return {
-        name: Outcome(choice, runs[index * seeds : (index + 1) * seeds])
-        for index, (name, choice) in enumerate(zip(_ALL, choices, strict=True))
-    }
+    runs = iter(report.compute(run_method, points))
+    outcomes = (Outcome(choice, list(islice(runs, seeds))) for choice in choices)
+    return [{name: next(outcomes) for name in _ALL} for _ in NOISES]
 
 
 def _check_claims(

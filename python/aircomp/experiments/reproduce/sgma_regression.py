@@ -10,7 +10,6 @@ from ...learning.arrays import Doubles, Floats
 from ...learning.atomic import write_atomically
 from ...learning.dataset import Dataset
 from ...learning.linear.losses import Penalty, Squared
-from ...learning.linear.optima import minimise
 from ...learning.linear.scaling import Scaling
 from ...learning.partitions import partition
 from ...learning.settings import LearningSettings
@@ -23,6 +22,8 @@ def save_regression(data: Dataset, nodes: int, l1: float, l2: float, folder: Pat
     A node's rows [X 1 y] matter only through their Gram matrix, so the R of their QR factorisation
     stands for them. The file is named by its content, so that other data reuses no results.
     """
+    from ...learning.linear.optima import minimise  # scikit-learn would slow every worker's start
+
     rows = np.column_stack([data.inputs, np.ones(len(data)), data.targets])
     rows = Scaling(rows)(rows)
     rows[:, -2] = 1
