@@ -58,9 +58,9 @@ provide_gnuradio() {
         python3-venv)
     # A GNU Radio built from source gets no second one beside it.
     if is_installed gnuradio || ! python_with_gnuradio >/dev/null; then
-        # Companion needs the last four, though the gnuradio package doesn't depend on them.
+        # Companion and the Qt sinks need the last five, but the gnuradio package leaves them out.
         packages+=(gnuradio gnuradio-dev
-            adwaita-icon-theme fonts-dejavu-core gir1.2-gtk-3.0 librsvg2-common)
+            adwaita-icon-theme fonts-dejavu-core gir1.2-gtk-3.0 librsvg2-common python3-pyqt5.qtsvg)
     fi
     apt_install "${packages[@]}"
     python=$(python_with_gnuradio) ||
