@@ -21,7 +21,6 @@ public:
             if (d_mapper.needs_csi())
                 d_estimates.push_back(messages::read_csi(pdu));
         });
-        message_port_register_out(d_gain_port);
     }
 
     std::vector<float> memory() const override
@@ -66,11 +65,11 @@ private:
                          csi.round);
         }
         const std::lock_guard lock(d_mutex);
-        message_port_pub(d_gain_port, messages::write_gain(d_mapper.start_round(update, csi)));
+        publish_gain(d_mapper.start_round(update, csi));
         return &d_mapper;
     }
 
-    const pmt::pmt_t d_csi_port = pmt::intern("csi"), d_gain_port = pmt::intern("gain");
+    const pmt::pmt_t d_csi_port = pmt::intern("csi");
     mutable std::mutex d_mutex; ///< guards the memories
     std::vector<float> d_first_memory;
     dsp::analog_mapper d_mapper;

@@ -5,8 +5,9 @@
 
 namespace gr::aircomp {
 
-void burst_reader::load(std::vector<tag_t> tags, size_t count)
+void burst_reader::load(uint64_t offset, size_t count, std::vector<tag_t> tags)
 {
+    d_offset = offset;
     d_tags = std::move(tags);
     d_next_tag = d_taken = 0;
     d_count = count;

@@ -23,12 +23,14 @@ public:
         std::vector<tag_t> tags; ///< other than the burst tag
     };
 
-    /// Starts a call to work, which has `count` items and these tags on them, in order.
-    void load(std::vector<tag_t> tags, size_t count);
+    /// Starts a call to work, which has `count` items from `offset` on, with these tags in order.
+    void load(uint64_t offset, size_t count, std::vector<tag_t> tags);
 
     /// Whether there is an item to take. If it starts a burst, this reads the header.
     /// Throws std::invalid_argument for items between bursts.
     bool ready();
+
+    bool is_in_burst() const { return d_open && d_header; }
 
     /// Valid once ready().
     bool is_plain() const { return !d_header; }

@@ -27,6 +27,8 @@ void for_each_entry(Tag& tag, Visit& visit)
     visit("shaping", tag.shaping);
     visit("waveform", tag.waveform);
     visit("format", tag.format);
+    visit.optional("antenna", tag.antenna, 0);
+    visit.optional("antennas", tag.antennas, 1);
 }
 
 void require_same(const std::string& theirs, const std::string& ours)
@@ -66,6 +68,7 @@ burst_tag burst_tag::parse(const pmt::pmt_t& dictionary)
     dsp::require_within("a burst's first_value", tag.first_value, 0, tag.size - tag.values);
     dsp::require_within("a burst's index", tag.index, 0, tag.bursts - 1.0);
     dsp::require_within("a burst's devices", tag.devices, 1, dsp::max_devices);
+    dsp::require_within("a burst's antenna", tag.antenna, 0, tag.antennas - 1.0);
     return tag;
 }
 

@@ -24,10 +24,11 @@ struct burst_tag : dsp::burst {
     /// "burst 2 of round 7"
     std::string label() const;
 
-    size_t length = 0;  ///< in items of this stream
-    size_t summed = 1;  ///< how many devices' signals it holds
-    double power = 1;   ///< their mean transmit powers in this round, added up, over the nominal
-    size_t shaping = 0; ///< the checksum of the coefficients in effect, or 0
+    size_t length = 0;   ///< in items of this stream
+    size_t summed = 1;   ///< how many devices' signals it holds
+    size_t antennas = 1; ///< how many get this index, one after another
+    double power = 1;    ///< their mean transmit powers in this round, added up, over the nominal
+    size_t shaping = 0;  ///< the checksum of the coefficients in effect, or 0
     std::string waveform, format;
 };
 

@@ -11,16 +11,18 @@ namespace {
 class csc_mapper_impl final : public csc_mapper, public mapper_block
 {
 public:
-    csc_mapper_impl(const dsp::waveform& waveform, uint64_t seed)
+    csc_mapper_impl(const dsp::waveform& waveform, const dsp::vote_settings& settings)
         : gr::block("csc_mapper", ports::none(), ports::symbols(waveform)), mapper_block(waveform),
-          d_mapper(waveform, seed)
+          d_mapper(waveform, settings)
     {
     }
 
 private:
     const dsp::mapper* start_round(const dsp::update& update) override
     {
-        d_mapper.start_round(update);
+        const dsp::gain_report report = d_mapper.start_round(update);
+        if (d_mapper.settings().needs_gain())
+            publish_gain(report);
         return &d_mapper;
     }
 
@@ -29,9 +31,9 @@ private:
 
 } // namespace
 
-csc_mapper::sptr csc_mapper::make(const dsp::waveform& waveform, uint64_t seed)
+csc_mapper::sptr csc_mapper::make(const dsp::waveform& waveform, const dsp::vote_settings& settings)
 {
-    return gnuradio::make_block_sptr<csc_mapper_impl>(waveform, seed);
+    return gnuradio::make_block_sptr<csc_mapper_impl>(waveform, settings);
 }
 
 } // namespace gr::aircomp

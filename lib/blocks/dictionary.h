@@ -25,6 +25,13 @@ public:
             return add(name, pmt::intern(value));
     }
 
+    /// Leaves the entry out if it has its usual value.
+    void optional(const char* name, uint64_t value, uint64_t usual)
+    {
+        if (value != usual)
+            (*this)(name, value);
+    }
+
     const pmt::pmt_t& dictionary() const { return d_dictionary; }
 
 private:
@@ -40,7 +47,13 @@ public:
     /// `what` names the dictionary in messages.
     dictionary_reader(const pmt::pmt_t& dictionary, const char* what);
 
-    bool has(const char* name) const { return find(name) != nullptr; }
+    /// Gives the usual value for a missing entry.
+    void optional(const char* name, uint64_t& value, uint64_t usual) const
+    {
+        value = usual;
+        if (find(name))
+            (*this)(name, value);
+    }
 
     void operator()(const char* name, uint64_t& value) const;
     void operator()(const char* name, double& value) const;

@@ -95,6 +95,7 @@ private:
         for (int number = 0; number < detail()->ninputs(); ++number)
             d_inputs.emplace_back(number);
         d_outbox = {};
+        d_plain_samples = 0;
         d_rounds.clear();
         d_tuning.reset();
     }
@@ -112,11 +113,21 @@ private:
             const auto [has_ended, unread] = supply(i);
             if (unread > 0 || (has_ended && can_close(d_inputs[i])))
                 return;
+            if (has_ended)
+                refuse_partial_bursts(i);
             if (has_ended || !awaited)
                 awaited = &required[i];
         }
         if (awaited)
             *awaited = 1;
+    }
+
+    void refuse_partial_bursts(size_t ended) const
+    {
+        for (const mac_input& input : d_inputs)
+            if (!input.bursts().empty())
+                throw std::invalid_argument(fmt::format("input {} ended before all of {} had come",
+                                                        ended, input.bursts().front().label()));
     }
 
     /// Whether an input's writer has ended, and how many items it has left.
@@ -137,9 +148,9 @@ private:
                    void* out,
                    size_t room) override
     {
-        d_outbox.open(out, room);
+        d_outbox.open(nitems_written(0), out, room);
         for (size_t i = 0; i < d_inputs.size(); ++i)
-            d_inputs[i].reader().load(tags_ahead(i, available[i]), available[i]);
+            d_inputs[i].reader().load(nitems_read(i), available[i], tags_ahead(i, available[i]));
         while (d_outbox.room() > 0 && gather(in))
             emit();
         for (size_t i = 0; i < d_inputs.size(); ++i)
@@ -176,15 +187,14 @@ private:
     void emit()
     {
         const uint64_t offset = d_outbox.offset();
-        const std::optional<burst_tag> sum = add_headers();
-        if (sum)
-            add_item_tag(0, offset, burst_tag::key(), sum->to_pmt());
-
+        std::optional<burst_tag> sum = add_headers();
+        const size_t antennas = d_tuning->model->antennas();
         size_t length = SIZE_MAX;
         for (const mac_input& input : d_inputs)
             length = std::min(length, input.length());
-        dsp::complex* samples = d_outbox.reserve(length);
-        dsp::clear(samples, length);
+
+        dsp::complex* samples = d_outbox.reserve(antennas * length);
+        dsp::clear(samples, antennas * length);
         for (mac_input& input : d_inputs) {
             for (tag_t tag : input.tags()) {
                 tag.offset += offset;
@@ -192,10 +202,16 @@ private:
             }
             input.drain(length, samples);
         }
-        if (sum)
-            d_tuning->noise.add(sum->round, sum->index, 0, length, samples);
-        else
-            d_tuning->noise.add(0, 0, offset, length, samples);
+        if (!sum) {
+            d_tuning->noise.add({}, d_plain_samples, length, samples);
+            d_plain_samples += length;
+        }
+        for (size_t antenna = 0; sum && antenna < antennas; ++antenna) {
+            sum->antenna = antenna;
+            sum->antennas = antennas;
+            add_item_tag(0, offset + antenna * length, burst_tag::key(), sum->to_pmt());
+            d_tuning->noise.add(*sum, 0, length, samples + antenna * length);
+        }
         d_tuning.reset();
     }
 
@@ -225,6 +241,7 @@ private:
     tuning_ptr d_tuning; ///< of the frame being gathered, or null between frames
     std::vector<mac_input> d_inputs;
     outbox d_outbox;
+    uint64_t d_plain_samples = 0;
 };
 
 } // namespace

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "burst_tag.h"
 #include <gnuradio/aircomp/fallible_block.h>
 #include <gnuradio/aircomp/fault.h>
 #include <gnuradio/block_detail.h>
+#include <gnuradio/buffer.h>
+#include <gnuradio/buffer_reader.h>
 
 #include <algorithm>
 
@@ -16,6 +19,9 @@ fallible_block::fallible_block()
 
 bool fallible_block::check_topology(int inputs, int)
 {
+    // Each run leaves its buffer's size as a maximum, which makes the next ignore our minimum.
+    if (d_buffer_items > 0 && max_output_buffer(0) >= d_buffer_items)
+        set_max_output_buffer(0, -1);
     check_wiring(inputs);
     return true;
 }
@@ -31,7 +37,10 @@ bool fallible_block::has_msg_port(pmt::pmt_t port)
 bool fallible_block::start()
 {
     if (detail() == d_run) {
-        guarded([this] { resume(); });
+        guarded([this] {
+            refuse_untagged_leftovers();
+            resume();
+        });
         return true;
     }
     if (std::exchange(d_run, detail()))
@@ -46,6 +55,19 @@ bool fallible_block::stop()
     d_ended_by_itself = !d_failed && (detail()->done() || finished());
     guarded([this] { pause(); }, /* even_after_failure = */ true);
     return true;
+}
+
+/// lock() keeps the items in a buffer, but clears their tags.
+void fallible_block::refuse_untagged_leftovers()
+{
+    for (int number = 0; number < detail()->ninputs(); ++number) {
+        const auto input = detail()->input(number);
+        const auto writer = std::dynamic_pointer_cast<fallible_block>(input->buffer()->link());
+        if (input->items_available() > 0 &&
+            (d_carries_bursts || (writer && writer->d_carries_bursts)))
+            throw std::runtime_error(
+                "the flowgraph was locked in mid-round, which drops the burst tags");
+    }
 }
 
 /// The last run leaves "done" from neighbours that ended later and, if cut short, half a round.
@@ -108,7 +130,8 @@ void fallible_block::require_connected(const pmt::pmt_t& port, const std::string
 void fallible_block::size_buffer()
 {
     constexpr long bytes = 1 << 20;
-    set_min_output_buffer(0, std::max(2L, bytes / long(output_signature()->sizeof_stream_item(0))));
+    d_buffer_items = std::max(2L, bytes / long(output_signature()->sizeof_stream_item(0)));
+    set_min_output_buffer(0, d_buffer_items);
 }
 
 std::vector<tag_t> fallible_block::tags_ahead(unsigned input, size_t count)
@@ -117,6 +140,8 @@ std::vector<tag_t> fallible_block::tags_ahead(unsigned input, size_t count)
     get_tags_in_window(tags, input, 0, count);
     std::stable_sort(tags.begin(), tags.end(),
                      [](const tag_t& a, const tag_t& b) { return a.offset < b.offset; });
+    for (const tag_t& tag : tags)
+        d_carries_bursts |= tag.key == burst_tag::key();
     return tags;
 }
 

@@ -9,7 +9,7 @@ void mac_input::use(const std::shared_ptr<const dsp::channel_model>& model)
 {
     if (model == d_model)
         return;
-    d_sum.emplace(*model);
+    d_sums = std::vector(model->antennas(), dsp::channel_sum(*model));
     d_model = model;
     d_open = false;
 }
@@ -20,25 +20,35 @@ void mac_input::gather(const dsp::complex* samples)
         if (!d_open)
             start_burst();
         const bool plain = d_reader.is_plain();
-        const burst_reader::piece piece = d_reader.take(plain ? d_sum->hop() - d_length : SIZE_MAX);
+        const burst_reader::piece piece =
+            d_reader.take(plain ? d_sums[0].hop() - d_length : SIZE_MAX);
         for (const tag_t& tag : piece.tags)
-            note(tag, plain ? d_length + d_sum->latency() : piece.position);
-        d_sum->push(samples + piece.first, piece.count, d_gain);
+            note(tag, plain ? d_length + d_model->latency() : piece.position);
+        for (dsp::channel_sum& sum : d_sums)
+            sum.push(samples + piece.first, piece.count, d_gain);
         d_length = plain ? d_length + piece.count : d_reader.header().length;
-        if (piece.ends) {
-            d_sum->close();
-            d_open = false;
-        }
+        if (piece.ends)
+            close_sums();
     }
 }
 
 void mac_input::start_burst()
 {
     d_open = true;
-    if (d_reader.is_plain())
-        return d_sum->open(0, d_number, d_reader.position());
+    if (d_reader.is_plain()) {
+        dsp::require(d_sums.size() == 1, "several antennas need bursts, which can take turns");
+        return d_sums[0].open(0, d_number, 0, d_reader.position());
+    }
     const burst_tag& burst = d_bursts.emplace_back(d_reader.header());
-    d_sum->open(burst.round, burst.device, burst.start);
+    for (size_t antenna = 0; antenna < d_sums.size(); ++antenna)
+        d_sums[antenna].open(burst.round, burst.device, antenna, burst.start);
+}
+
+void mac_input::close_sums()
+{
+    for (dsp::channel_sum& sum : d_sums)
+        sum.close();
+    d_open = false;
 }
 
 void mac_input::note(tag_t tag, uint64_t position)
@@ -58,19 +68,21 @@ bool mac_input::is_complete() const
     if (is_empty())
         return false;
     if (d_bursts.empty())
-        return d_closed || d_length == d_sum->hop();
+        return d_closed || d_length == d_sums[0].hop();
     return !d_open && d_bursts.size() == d_bursts.front().devices;
 }
 
 void mac_input::close()
 {
-    d_sum->close();
+    close_sums();
     d_closed = true;
 }
 
 void mac_input::drain(size_t count, dsp::complex* out)
 {
-    d_sum->drain(d_bursts.empty() ? 0 : d_sum->latency(), count, out);
+    for (size_t antenna = 0; antenna < d_sums.size(); ++antenna)
+        d_sums[antenna].drain(d_bursts.empty() ? 0 : d_model->latency(), count,
+                              out + antenna * count);
     d_length = 0;
     d_bursts.clear();
     d_tags.clear();

@@ -35,17 +35,19 @@ public:
     const std::vector<burst_tag>& bursts() const { return d_bursts; }
     const std::vector<tag_t>& tags() const { return d_tags; }
 
-    /// Adds `count` samples of the complete frame to `out`, and starts the next frame.
+    /// Adds `count` samples of the complete frame to `out` for each antenna in turn, and starts the
+    /// next frame.
     void drain(size_t count, dsp::complex* out);
 
 private:
     void start_burst();
+    void close_sums();
     void note(tag_t tag, uint64_t position);
 
     size_t d_number;
     burst_reader d_reader;
     std::shared_ptr<const dsp::channel_model> d_model;
-    std::optional<dsp::channel_sum> d_sum;
+    std::vector<dsp::channel_sum> d_sums; ///< by antenna
     bool d_open = false, d_closed = false;
     float d_gain = 1;
     size_t d_length = 0;

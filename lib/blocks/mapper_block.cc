@@ -16,7 +16,14 @@ mapper_block::mapper_block(const dsp::waveform& waveform) : d_width(waveform.sub
 {
     d_tag.waveform = waveform.signature();
     add_input(pmt::intern("update"), [this](const pmt::pmt_t& pdu) { enqueue(pdu); });
+    message_port_register_out(d_gain_port);
     size_buffer();
+    d_carries_bursts = true;
+}
+
+void mapper_block::publish_gain(const dsp::gain_report& report)
+{
+    message_port_pub(d_gain_port, messages::write_gain(report));
 }
 
 void mapper_block::reset()

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "burst_tag.h"
+#include <gnuradio/aircomp/dsp/gain_report.h>
 #include <gnuradio/aircomp/dsp/mapper.h>
 #include <gnuradio/aircomp/fallible_block.h>
 
@@ -19,6 +20,8 @@ protected:
     /// Starts the mapper on the update and returns it, or returns null to be asked again later.
     virtual const dsp::mapper* start_round(const dsp::update& update) = 0;
 
+    void publish_gain(const dsp::gain_report& report);
+
     void reset() override;
 
 private:
@@ -30,6 +33,7 @@ private:
     void start_burst(size_t index);
     void next_device();
 
+    const pmt::pmt_t d_gain_port = pmt::intern("gain");
     size_t d_width;
     std::deque<pmt::pmt_t> d_updates; ///< the first is being sent
     size_t d_waiting_values = 0;

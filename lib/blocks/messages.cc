@@ -28,8 +28,7 @@ dsp::update read_update(const pmt::pmt_t& pdu)
     dsp::update update;
     read("round", update.round);
     read("devices", update.devices);
-    if (read.has("first_device"))
-        read("first_device", update.first_device);
+    read.optional("first_device", update.first_device, 0);
     dsp::require_within("an update's devices", update.devices, 1, dsp::max_devices);
     dsp::require_within("an update's first_device", update.first_device, 0,
                         dsp::max_devices - update.devices);
@@ -59,6 +58,7 @@ dsp::channel_state read_csi(const pmt::pmt_t& pdu)
     read("round", state.round);
     read("subcarriers", state.subcarriers);
     read("mean_gain", state.mean_gain);
+    dsp::require_within("the csi's mean_gain", state.mean_gain, 1e-30, 1e30);
     dsp::require(pmt::is_c32vector(pmt::cdr(pdu)), "a csi message must hold complex floats");
     state.responses = pmt::c32vector_elements(pmt::cdr(pdu));
     for (const dsp::complex response : state.responses)
@@ -86,6 +86,10 @@ dsp::gain_report read_gain(const pmt::pmt_t& pdu)
     read("mean_gain", report.mean_gain);
     dsp::require(pmt::is_f32vector(pmt::cdr(pdu)), "a gain message must hold 32-bit floats");
     report.senders = pmt::f32vector_elements(pmt::cdr(pdu));
+    dsp::require(report.scale >= 0 && report.mean_gain > 0,
+                 "a gain message's scale and mean_gain must be positive");
+    for (const float senders : report.senders)
+        dsp::require_within("a gain message's senders", senders, 0, dsp::max_devices);
     return report;
 }
 

@@ -29,7 +29,7 @@ private:
                    void* out,
                    size_t room) override
     {
-        d_reader.load(tags_ahead(0, available[0]), available[0]);
+        d_reader.load(nitems_read(0), available[0], tags_ahead(0, available[0]));
         size_t produced = 0;
         while (produced < room && d_reader.ready()) {
             const uint64_t offset = nitems_written(0) + produced;

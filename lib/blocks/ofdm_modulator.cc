@@ -36,9 +36,9 @@ private:
                    void* out,
                    size_t room) override
     {
-        d_outbox.open(out, room);
+        d_outbox.open(nitems_written(0), out, room);
         const size_t most = std::min<size_t>(available[0], room / d_waveform.symbol_samples() + 1);
-        d_reader.load(tags_ahead(0, most), most);
+        d_reader.load(nitems_read(0), most, tags_ahead(0, most));
         while (d_outbox.room() > 0 && d_reader.ready())
             modulate_piece(static_cast<const dsp::complex*>(in[0]));
         consume_each(int(d_reader.taken()));

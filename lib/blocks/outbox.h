@@ -11,9 +11,11 @@ namespace gr::aircomp {
 class outbox
 {
 public:
-    /// Starts a call to work, and sends what it can of the backlog.
-    void open(void* out, size_t room)
+    /// Starts a call to work, whose output begins at `offset`, and sends what it can of the
+    /// backlog.
+    void open(uint64_t offset, void* out, size_t room)
     {
+        d_offset = offset + d_backlog - d_sent;
         d_out = static_cast<dsp::complex*>(out);
         d_room = room;
         d_produced = 0;

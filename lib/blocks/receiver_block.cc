@@ -2,16 +2,48 @@
 
 #include "receiver_block.h"
 #include "dsp/require.h"
+#include <gnuradio/block_detail.h>
 
 namespace gr::aircomp {
 
 receiver_block::receiver_block(const dsp::waveform& waveform,
                                std::string format,
-                               size_t values_per_symbol)
-    : d_waveform(waveform), d_signature(waveform.signature()), d_format(std::move(format)),
-      d_values_per_symbol(values_per_symbol)
+                               size_t values_per_symbol,
+                               bool needs_gain)
+    : d_needs_gain(needs_gain), d_waveform(waveform), d_signature(waveform.signature()),
+      d_format(std::move(format)), d_values_per_symbol(values_per_symbol)
 {
     message_port_register_out(d_aggregate_port);
+    add_input(d_gain_port, [this](const pmt::pmt_t& pdu) { note_gain(pdu); });
+}
+
+void receiver_block::check_wiring(int)
+{
+    if (d_needs_gain)
+        require_connected(d_gain_port, "the mapper's");
+}
+
+void receiver_block::note_gain(const pmt::pmt_t& pdu)
+{
+    if (!d_needs_gain)
+        return;
+    const dsp::gain_report report = messages::read_gain(pdu);
+    const auto [entry, is_new] = d_gains.try_emplace(report.round, report);
+    if (!is_new)
+        entry->second.merge(report);
+}
+
+dsp::gain_report receiver_block::take_gain(const burst_tag& last)
+{
+    // Mappers send their gains before their bursts, so any not yet handled are in the queue.
+    while (const pmt::pmt_t pdu = delete_head_nowait(d_gain_port))
+        note_gain(pdu);
+    const dsp::gain_report report = d_gains[last.round];
+    dsp::require(report.devices == last.summed,
+                 "round {} holds the signals of {} devices, but gain messages came for {}",
+                 last.round, last.summed, report.devices);
+    d_gains.erase(d_gains.begin(), d_gains.upper_bound(last.round));
+    return report;
 }
 
 void receiver_block::publish(const messages::round_summary& summary,
@@ -23,7 +55,15 @@ void receiver_block::publish(const messages::round_summary& summary,
 void receiver_block::reset()
 {
     d_reader = {};
-    d_next_index = 0;
+    d_gains.clear();
+    d_next_index = d_next_antenna = 0;
+}
+
+void receiver_block::pause()
+{
+    const bool in_round = d_reader.is_in_burst() || d_next_index > 0 || d_next_antenna > 0;
+    dsp::require(has_failed() || !detail()->done() || !in_round,
+                 "the stream ended before round {} was complete", d_summary.round);
 }
 
 size_t receiver_block::process(const gr_vector_int& available,
@@ -32,7 +72,7 @@ size_t receiver_block::process(const gr_vector_int& available,
                                size_t)
 {
     const size_t width = input_signature()->sizeof_stream_item(0) / sizeof(dsp::complex);
-    d_reader.load(tags_ahead(0, available[0]), available[0]);
+    d_reader.load(nitems_read(0), available[0], tags_ahead(0, available[0]));
     while (d_reader.ready()) {
         dsp::require(!d_reader.is_plain(),
                      "its input has no burst tags, so it can't tell the rounds apart");
@@ -42,8 +82,8 @@ size_t receiver_block::process(const gr_vector_int& available,
         const burst_reader::piece piece = d_reader.take();
         receive(burst, piece.position,
                 static_cast<const dsp::complex*>(in[0]) + piece.first * width, piece.count);
-        if (piece.ends && d_next_index == 0)
-            finish_round(d_summary);
+        if (piece.ends && d_next_index == 0 && d_next_antenna == 0)
+            finish_round(burst, d_summary);
     }
     consume_each(available[0]);
     return 0;
@@ -65,6 +105,8 @@ void receiver_block::admit(const burst_tag& burst)
     dsp::require(burst.length == length, "{} has {} items, but its values take {}", burst.label(),
                  burst.length, length);
 
+    if (burst.antenna > 0)
+        return;
     if (burst.first_value == 0)
         d_summary.devices += burst.summed;
     const double rate = d_waveform.stream_rate();
@@ -74,19 +116,27 @@ void receiver_block::admit(const burst_tag& burst)
 
 void receiver_block::check_order(const burst_tag& burst)
 {
-    if (d_next_index == 0) {
+    if (d_next_index == 0 && d_next_antenna == 0) {
         d_summary = { burst.round, 0, {} };
         d_size = burst.size;
+        d_antennas = burst.antennas;
         d_next_value = 0;
     }
     dsp::require(burst.round == d_summary.round && burst.index == d_next_index,
                  "burst {} of round {} is missing: {} came instead", d_next_index, d_summary.round,
                  burst.label());
+    dsp::require(burst.antenna == d_next_antenna && burst.antennas == d_antennas,
+                 "{} is missing at antenna {}", burst.label(), d_next_antenna);
     const bool follows = burst.size == d_size && burst.first_value == d_next_value;
-    d_next_index = (burst.index + 1) % burst.bursts;
-    d_next_value = (burst.first_value + burst.values) % d_size;
-    dsp::require(follows && (d_next_index > 0 || d_next_value == 0),
+    const bool is_last = burst.index + 1 == burst.bursts;
+    dsp::require(follows && (!is_last || burst.first_value + burst.values == d_size),
                  "the values of {} don't fit its round", burst.label());
+
+    d_next_antenna = (burst.antenna + 1) % burst.antennas;
+    if (d_next_antenna == 0) {
+        d_next_index = (burst.index + 1) % burst.bursts;
+        d_next_value = (burst.first_value + burst.values) % d_size;
+    }
 }
 
 } // namespace gr::aircomp

@@ -5,6 +5,8 @@
 #include <gnuradio/aircomp/fallible_block.h>
 #include <gnuradio/aircomp/messages.h>
 
+#include <map>
+
 namespace gr::aircomp {
 
 /// A sink that turns each round into an `aggregate` message. It checks that rounds come whole, in
@@ -12,7 +14,10 @@ namespace gr::aircomp {
 class receiver_block : public fallible_block
 {
 protected:
-    receiver_block(const dsp::waveform& waveform, std::string format, size_t values_per_symbol);
+    receiver_block(const dsp::waveform& waveform,
+                   std::string format,
+                   size_t values_per_symbol,
+                   bool needs_gain);
 
     /// Readies for a burst of that many symbols, and returns how many items it must have.
     virtual size_t start_burst(const burst_tag& burst, size_t symbols) = 0;
@@ -21,13 +26,18 @@ protected:
     virtual void
     receive(const burst_tag& burst, uint64_t position, const dsp::complex* items, size_t count) = 0;
 
-    virtual void finish_round(const messages::round_summary& summary) = 0;
+    virtual void finish_round(const burst_tag& last, const messages::round_summary& summary) = 0;
+
+    /// What the mappers sent to the `gain` port for the round that this burst ends.
+    dsp::gain_report take_gain(const burst_tag& last);
 
     void publish(const messages::round_summary& summary, const std::vector<float>& aggregate);
 
-    void reset() override;
-
 private:
+    void check_wiring(int) final;
+    void reset() final;
+    void pause() final;
+    void note_gain(const pmt::pmt_t& pdu);
     size_t process(const gr_vector_int& available,
                    const gr_vector_const_void_star& in,
                    void*,
@@ -35,13 +45,15 @@ private:
     void admit(const burst_tag& burst);
     void check_order(const burst_tag& burst);
 
-    const pmt::pmt_t d_aggregate_port = pmt::intern("aggregate");
+    const pmt::pmt_t d_aggregate_port = pmt::intern("aggregate"), d_gain_port = pmt::intern("gain");
+    bool d_needs_gain;
+    std::map<uint64_t, dsp::gain_report> d_gains; ///< by round
     dsp::waveform d_waveform;
     std::string d_signature, d_format;
     size_t d_values_per_symbol;
     burst_reader d_reader;
     messages::round_summary d_summary;
-    size_t d_next_index = 0, d_next_value = 0, d_size = 0;
+    size_t d_next_index = 0, d_next_antenna = 0, d_antennas = 1, d_next_value = 0, d_size = 0;
 };
 
 } // namespace gr::aircomp

@@ -11,6 +11,12 @@
 
 namespace gr::aircomp::dsp {
 
+namespace {
+
+constexpr std::chrono::milliseconds poll_interval(50);
+
+} // namespace
+
 air::air(const link_settings& settings, const mapper& mapper, std::vector<complex> coefficients)
     : d_settings(settings), d_mapper(mapper), d_coefficients(std::move(coefficients)),
       d_power(settings.power),
@@ -19,7 +25,7 @@ air::air(const link_settings& settings, const mapper& mapper, std::vector<comple
       d_diagonal(settings.shortcuts && d_channel.is_diagonal()),
       d_gain(float(1 / std::sqrt(d_power.nominal_power()))),
       d_stride(round_up(settings.waveform.subcarriers, kernels::row_multiple)),
-      d_responses(settings.devices * d_stride)
+      d_responses(antennas() * devices() * d_stride)
 {
     require_within("threads", settings.threads, 1, 1024);
     worker_at(0);
@@ -27,15 +33,17 @@ air::air(const link_settings& settings, const mapper& mapper, std::vector<comple
 
 channel_state air::start_round(const update& update)
 {
-    require(update.first_device == 0 && update.devices == d_channel.devices(),
-            "the link is set to {} devices, but the update comes from devices {} to {}",
-            d_channel.devices(), update.first_device,
-            long(update.first_device + update.devices) - 1);
-    channel_state state = d_channel.state(update.round);
-    for (size_t device = 0; device < update.devices; ++device)
-        kernels::scale(&state.responses[device * state.subcarriers],
-                       d_gain * d_channel.path_gain(device), state.subcarriers,
-                       &d_responses[device * d_stride]);
+    require(update.first_device == 0 && update.devices == devices(),
+            "the link is set to {} devices, but the update comes from devices {} to {}", devices(),
+            update.first_device, long(update.first_device + update.devices) - 1);
+    channel_state state;
+    for (size_t antenna = antennas(); antenna-- > 0;) {
+        state = d_channel.state(update.round, antenna);
+        for (size_t device = 0; device < devices(); ++device)
+            kernels::scale(&state.responses[device * state.subcarriers],
+                           d_gain * d_channel.path_gain(device), state.subcarriers,
+                           &d_responses[(antenna * devices() + device) * d_stride]);
+    }
     return d_channel.estimate(std::move(state));
 }
 
@@ -57,14 +65,26 @@ void air::in_parallel(size_t parts, const std::function<void(worker&, size_t)>& 
 {
     // Starting a thread takes about as long as this many symbols do on the quickest path.
     const size_t symbols_per_thread = d_diagonal ? 50'000 : 500;
-    const size_t symbols = d_channel.devices() * d_mapper.plan().symbols(d_mapper.plan()[0].size);
+    const size_t symbols = devices() * d_mapper.plan().symbols(d_mapper.plan()[0].size);
     const size_t count = std::min({ threads(), parts, divide_up(symbols, symbols_per_thread) });
     worker_at(count - 1);
 
     std::atomic<size_t> next = 0;
     const auto work = [&](size_t number) {
-        for (size_t part = next++; part < parts; part = next++)
-            job(*d_workers[number], part);
+        using clock = std::chrono::steady_clock;
+        clock::time_point polled = clock::now();
+        try {
+            for (size_t part = next++; part < parts; part = next++) {
+                job(*d_workers[number], part);
+                if (number == 0 && d_settings.poll && clock::now() > polled + poll_interval) {
+                    d_settings.poll();
+                    polled = clock::now();
+                }
+            }
+        } catch (...) {
+            next = parts;
+            throw;
+        }
     };
     std::vector<std::future<void>> others;
     for (size_t number = 1; number < count; ++number)
@@ -76,8 +96,13 @@ void air::in_parallel(size_t parts, const std::function<void(worker&, size_t)>& 
 
 const complex* air::carry(worker& worker, const burst& burst) const
 {
-    if (!d_diagonal)
-        return carry_samples(worker, burst);
+    if (!d_diagonal) {
+        const auto send = [&](size_t device, const transmitter::sink& take) {
+            worker.transmitter.send_samples(burst, device, take);
+        };
+        return propagate(worker, burst, d_mapper.plan().symbols(burst.values), send,
+                         /* noisy = */ true);
+    }
     const size_t width = d_settings.waveform.subcarriers;
     return carry(worker, burst, [&](complex* sums) {
         for (size_t device = burst.device; device < burst.device + burst.devices; ++device) {
@@ -85,7 +110,8 @@ const complex* air::carry(worker& worker, const burst& burst) const
             worker.transmitter.send_symbols(
                 burst, device, [&](const complex* symbols, size_t count) {
                     for (size_t i = 0; i < count; ++i, sum += width)
-                        kernels::multiply_add(symbols + i * width, response(device), width, sum);
+                        kernels::multiply_add(symbols + i * width, response(device, burst.antenna),
+                                              width, sum);
                 });
         }
     });
@@ -99,27 +125,27 @@ const complex* air::carry(worker& worker,
     received.resize(d_mapper.plan().symbols(burst.values) * d_settings.waveform.subcarriers);
     clear(received.data(), received.size());
     add_devices(received.data());
-    d_noise.add_to_subcarriers(burst.round, burst.index, received.size(), received.data());
+    d_noise.add_to_subcarriers(burst, received.size(), received.data());
     return received.data();
 }
 
-const complex* air::carry_samples(worker& worker, const burst& burst) const
+const complex* air::propagate(
+    worker& worker, const burst& burst, size_t symbols, const sender& send, bool noisy) const
 {
     channel_sum& sum = worker.sum;
     sum.discard(); // in case an update was refused half-way
     for (size_t device = burst.device; device < burst.device + burst.devices; ++device) {
-        sum.open(burst.round, device, burst.start);
-        worker.transmitter.send_samples(burst, device, [&](const complex* samples, size_t count) {
-            sum.push(samples, count, d_gain);
-        });
+        sum.open(burst.round, device, burst.antenna, burst.start);
+        send(device,
+             [&](const complex* samples, size_t count) { sum.push(samples, count, d_gain); });
         sum.close();
     }
-    const size_t symbols = d_mapper.plan().symbols(burst.values);
     buffer& samples = worker.samples;
     samples.resize(d_settings.waveform.burst_samples(symbols));
     clear(samples.data(), samples.size());
     sum.drain(sum.latency(), samples.size(), samples.data());
-    d_noise.add(burst.round, burst.index, 0, samples.size(), samples.data());
+    if (noisy)
+        d_noise.add(burst, 0, samples.size(), samples.data());
 
     worker.received.resize(symbols * d_settings.waveform.subcarriers);
     worker.demodulator.start_burst(symbols);
@@ -130,15 +156,14 @@ const complex* air::carry_samples(worker& worker, const burst& burst) const
 round_cost air::cost() const
 {
     double power = 0;
-    for (size_t device = 0; device < d_channel.devices(); ++device)
+    for (size_t device = 0; device < devices(); ++device)
         power += d_mapper.power(device) * d_power.relative_power(device);
     return { d_mapper.plan().airtime_s(), power * d_mapper.plan().transmit_s() };
 }
 
 std::vector<complex> air::samples(size_t device)
 {
-    require(device < d_channel.devices(), "there is no device {} among {}", device,
-            d_channel.devices());
+    require(device < devices(), "there is no device {} among {}", device, devices());
     std::vector<complex> all;
     for (size_t index = 0; index < d_mapper.plan().bursts(); ++index) {
         const burst burst = d_mapper.plan()[index];

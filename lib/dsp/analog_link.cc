@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "kernels/kernels.h"
+#include "require.h"
 #include <gnuradio/aircomp/dsp/analog_link.h>
 
 #include <algorithm>
@@ -17,9 +19,12 @@ analog_link::analog_link(const link_settings& settings,
 
 void analog_link::retune(const channel_settings& channel, const power_settings& power)
 {
-    d_settings.channel = channel;
-    d_settings.power = power;
-    d_air = std::make_unique<air>(d_settings, d_mapper, std::vector<complex>());
+    require(channel.antennas == 1, "several antennas need a scheme with an energy detector");
+    link_settings settings = d_settings;
+    settings.channel = channel;
+    settings.power = power;
+    d_air = std::make_unique<air>(settings, d_mapper, std::vector<complex>());
+    d_settings = settings;
 }
 
 round_cost analog_link::run(const update& update, float* estimate)
@@ -33,11 +38,24 @@ round_cost analog_link::run(const update& update, float* estimate)
     d_air->in_parallel(parts, [&](air::worker& worker, size_t part) {
         for (size_t index = part; index < plan.bursts(); index += parts) {
             const burst burst = plan[index];
-            d_filter.add(d_air->carry(worker, burst), burst.values, estimate + burst.first_value);
+            d_filter.add(carry(worker, burst), burst.values, estimate + burst.first_value);
         }
     });
     d_filter.finish(report, update.size, estimate);
     return d_air->cost();
+}
+
+const complex* analog_link::carry(air::worker& worker, const burst& burst) const
+{
+    const size_t width = d_settings.waveform.subcarriers;
+    if (!d_air->is_diagonal() || d_air->power().amplifier() ||
+        d_mapper.values_per_symbol() != width)
+        return d_air->carry(worker, burst);
+    const auto path = [&](size_t device, complex* out) {
+        kernels::scale(d_air->response(device, 0), d_air->power().drive(device), width, out);
+    };
+    return d_air->carry(worker, burst,
+                        [&](complex* sums) { d_mapper.add_in_phase(burst, path, sums); });
 }
 
 std::vector<complex> analog_link::transmit(const update& update, size_t device)

@@ -33,7 +33,7 @@ gain_report analog_mapper::start_round(const update& update, const channel_state
     if (d_settings.error_memory)
         apply_memory();
 
-    std::vector<double> squares(d_width);
+    std::vector<double> squares(period(update.size));
     d_powers.resize(update.devices);
     for (size_t row = 0; row < update.devices; ++row)
         d_powers[row] = unscaled_power(row, squares);
@@ -74,9 +74,7 @@ void analog_mapper::check(const update& update, const channel_state& csi) const
             "error_memory holds {} values, which doesn't fit an update of {} by {}",
             d_memory.size(), update.devices, update.size);
     // Checked now, so that a refused update leaves the memory as it was.
-    for (size_t i = 0; i < update.devices * update.size; ++i)
-        if (!std::isfinite(update.values[i]))
-            update.refuse(update.first_device + i / update.size);
+    update.require_finite();
 }
 
 /// Adds the memory to the update, and remembers what this round's silent subcarriers hold back.
@@ -115,7 +113,9 @@ double analog_mapper::unscaled_power(size_t row, std::vector<double>& squares) c
                          divide_up(size - std::min(size, 2 * k + 1), per_symbol);
     } else {
         std::fill(squares.begin(), squares.end(), 0);
-        kernels::add_squares(d_update.values + row * size, size, d_width, squares.data());
+        kernels::add_squares(d_update.values + row * size, size, squares.size(), squares.data());
+        for (size_t i = squares.size(); i-- > d_width;)
+            squares[i - d_width] += squares[i];
     }
     double energy = 0;
     for (size_t k = 0; k < d_width; ++k)
@@ -125,19 +125,51 @@ double analog_mapper::unscaled_power(size_t row, std::vector<double>& squares) c
     return energy / (plan().symbols(size) * d_width);
 }
 
+/// The values after which the subcarriers repeat; for many values, in whole vectors too.
+size_t analog_mapper::period(size_t values) const
+{
+    return values < 64 * d_width ? d_width : std::lcm(d_width, 16);
+}
+
+void analog_mapper::add_in_phase(const burst& burst,
+                                 const std::function<void(size_t, complex*)>& path,
+                                 complex* sums) const
+{
+    std::vector<float> total(burst.values), gains(period(burst.values));
+    buffer response(d_width);
+    for (size_t device = burst.device; device < burst.device + burst.devices; ++device) {
+        path(device, response.data());
+        kernels::multiply(response.data(), &d_weights[(device - d_update.first_device) * d_width],
+                          d_width, response.data());
+        for (size_t k = 0; k < d_width; ++k)
+            gains[k] = response[k].real();
+        for (size_t first = d_width; first < gains.size(); first += d_width)
+            std::copy_n(gains.data(), d_width, &gains[first]);
+        kernels::add_weighted(d_update.row(device) + burst.first_value, burst.values, gains.data(),
+                              gains.size(), total.data());
+    }
+    if (d_settings.scramble)
+        scramble_signs(d_settings.seed, d_update.round, burst.first_value, total.size(),
+                       total.data());
+    for (size_t i = 0; i < total.size(); ++i)
+        sums[i] += total[i];
+}
+
 void analog_mapper::map(size_t device, size_t first_value, size_t symbols, complex* out) const
 {
     std::vector<float> values(symbols * values_per_symbol());
     const size_t given = std::min(values.size(), d_update.size - first_value);
     if (d_settings.signs()) {
         std::vector<uint8_t> codes(given);
-        draw_votes(d_update, d_settings.seed, device, first_value, given, codes.data());
+        draw_signs(d_update, d_settings.seed, device, first_value,
+                   d_update.row(device) + first_value, given, given, codes.data());
         for (size_t i = 0; i < given; ++i)
             values[i] = float(1 - 2 * int(codes[i] / kernels::code_side));
     } else {
         std::copy_n(d_update.row(device) + first_value, given, values.data());
     }
-    d_settings.apply_scrambling(d_update.round, first_value, given, values.data());
+    if (d_settings.scramble)
+        scramble_signs(d_settings.seed, d_update.round, first_value, given, values.data());
 
     const complex* weights = &d_weights[(device - d_update.first_device) * d_width];
     const float* next = values.data();

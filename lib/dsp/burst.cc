@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "kernels/kernels.h"
 #include "require.h"
 #include <gnuradio/aircomp/dsp/burst.h>
 
@@ -16,6 +17,13 @@ void update::refuse(size_t device) const
     throw std::invalid_argument(
         fmt::format("the update of device {} in round {} is {} at position {}", device, round,
                     std::isnan(*bad) ? "NaN" : "infinite", bad - first));
+}
+
+void update::require_finite() const
+{
+    for (size_t device = first_device; device < first_device + devices; ++device)
+        if (!std::isfinite(kernels::largest_magnitude(row(device), size)))
+            refuse(device);
 }
 
 burst_plan::burst_plan(const waveform& waveform,

@@ -47,6 +47,9 @@ channel_model::channel_model(const waveform& waveform,
     require_within("devices", devices, 1, max_devices);
     check();
     find_span();
+    // Faster than this, the taps would have to be drawn anew within their own length.
+    require_within("doppler_hz, for these delays,", settings.doppler_hz, 0,
+                   0.5 * d_waveform.stream_rate() / d_span.size());
     d_mean_gain = d_profile.mean_gain(settings.csi_error);
     d_reader.emplace(waveform, 1, latency());
     if (settings.timing_error_s.size() <= 1 && settings.timing_jitter_s == 0)
@@ -76,6 +79,9 @@ void channel_model::check() const
         require_within("each of distances_m", distance_m, 1e-3, 1e9);
     require_within("reference_distance_m", s.reference_distance_m, 1e-3, 1e9);
     require_within("path_loss_exponent", s.path_loss_exponent, 0, 8);
+    require_within("antennas", s.antennas, 1, 256);
+    require_within("devices x antennas x subcarriers",
+                   double(d_devices) * s.antennas * d_waveform.subcarriers, 1, 1 << 27);
     require_within("csi_error", s.csi_error, 0, 1e6);
 }
 
@@ -109,14 +115,19 @@ float channel_model::path_gain(size_t device) const
 bool channel_model::is_diagonal() const
 {
     const auto& offsets = d_settings.carrier_offset_hz;
+    return keeps_symbols_apart() && d_settings.carrier_spread_hz == 0 &&
+           std::all_of(offsets.begin(), offsets.end(), [](double hz) { return hz == 0; });
+}
+
+bool channel_model::keeps_symbols_apart() const
+{
     const waveform& w = d_waveform;
-    return d_settings.doppler_hz == 0 && d_settings.carrier_spread_hz == 0 &&
-           std::all_of(offsets.begin(), offsets.end(), [](double hz) { return hz == 0; }) &&
-           d_span.first >= -long(w.samples(w.advance)) &&
+    return d_settings.doppler_hz == 0 && d_span.first >= -long(w.samples(w.advance)) &&
            d_span.last <= long(w.samples(w.prefix - w.ramp - w.advance));
 }
 
-device_channel channel_model::draw(uint64_t round, size_t device, double start, double step) const
+device_channel
+channel_model::draw(uint64_t round, size_t device, size_t antenna, double start, double step) const
 {
     require(device < d_devices, "device {} is sending, but the channel is set to {} devices",
             device, d_devices);
@@ -128,17 +139,23 @@ device_channel channel_model::draw(uint64_t round, size_t device, double start, 
             d_waveform, d_profile.delays_s, of_device(d_settings.timing_error_s, device) + drawn_s);
     }
     const random_stream random(d_seed, purpose::fading, d_settings.fading == "static" ? 0 : round,
-                               device);
+                               antenna << 32 | device);
     return { fading_process(d_profile, random, doppler(), start, step), std::move(paths) };
 }
 
-channel_state channel_model::state(uint64_t round)
+channel_state channel_model::state(uint64_t round, size_t antenna)
 {
     const size_t width = d_waveform.subcarriers, period = d_waveform.fft_samples();
     channel_state state{ round, width, d_mean_gain, std::vector<complex>(d_devices * width) };
     buffer taps(std::max(period, d_span.size()));
     for (size_t device = 0; device < d_devices; ++device) {
-        const device_channel channel = draw(round, device);
+        const device_channel channel = draw(round, device, antenna);
+        if (d_span.size() == 1) { // flat
+            taps[0] = 0;
+            channel.paths->add(channel.fading.gains(), 0, taps.data());
+            std::fill_n(&state.responses[device * width], width, taps[0]);
+            continue;
+        }
         clear(taps.data(), taps.size());
         channel.paths->add(channel.fading.gains(), d_span.first, taps.data());
         for (size_t i = period; i < taps.size(); ++i) // subcarriers can't tell taps a period apart

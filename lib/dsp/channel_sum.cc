@@ -13,11 +13,6 @@ namespace {
 /// ends is then wrong by at most its square over 8, which is -58 dB.
 constexpr double max_turn = 0.1;
 
-std::complex<double> phasor(double cycles)
-{
-    return std::polar(1.0, 2 * pi * std::fmod(cycles, 1));
-}
-
 } // namespace
 
 channel_sum::channel_sum(const channel_model& model)
@@ -36,9 +31,9 @@ channel_sum::channel_sum(const channel_model& model)
         work->resize(d_size);
 }
 
-void channel_sum::open(uint64_t round, size_t device, uint64_t start)
+void channel_sum::open(uint64_t round, size_t device, size_t antenna, uint64_t start)
 {
-    d_channel = d_model.draw(round, device, double(start) - latency(), d_hop);
+    d_channel = d_model.draw(round, device, antenna, double(start) - latency(), d_hop);
     d_path_gain = d_model.path_gain(device);
     update_response();
     d_time = double(start) - d_history;

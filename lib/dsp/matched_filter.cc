@@ -2,6 +2,7 @@
 
 #include "require.h"
 #include <gnuradio/aircomp/dsp/matched_filter.h>
+#include <gnuradio/aircomp/dsp/random.h>
 
 #include <cmath>
 
@@ -30,7 +31,8 @@ void matched_filter::finish(const gain_report& report, size_t count, float* sums
             senders > 0 ? float(report.scale / (senders * (d_unbiased ? report.mean_gain : 1)))
                         : 0);
 
-    d_format.apply_scrambling(report.round, 0, count, sums);
+    if (d_format.scramble)
+        scramble_signs(d_format.seed, report.round, 0, count, sums);
     const bool signs = d_format.signs();
     bool finite = true;
     for (size_t i = 0, k = 0; i < count; ++i, k = k + 1 < d_width ? k + 1 : 0) {

@@ -55,4 +55,12 @@ void random_stream::add_gaussian(uint64_t position,
         kernels::add_gaussian(d_key, position, float(std::sqrt(power)), count, samples);
 }
 
+void scramble_signs(uint64_t seed, uint64_t round, size_t first, size_t count, float* values)
+{
+    std::vector<uint8_t> flips(count);
+    random_stream(seed, purpose::scrambling, round, 0).bytes(first, count, flips.data());
+    for (size_t i = 0; i < count; ++i)
+        values[i] *= float(1 - 2 * (flips[i] & 1));
+}
+
 } // namespace gr::aircomp::dsp

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "require.h"
-#include <gnuradio/aircomp/dsp/random.h>
 #include <gnuradio/aircomp/dsp/receiver_noise.h>
 
 #include <cmath>
@@ -20,20 +19,24 @@ receiver_noise::receiver_noise(const waveform& waveform,
     d_subcarrier_power = power * waveform.subcarriers / waveform.fft_size;
 }
 
-void receiver_noise::add(
-    uint64_t round, size_t index, uint64_t position, size_t count, complex* samples) const
+void receiver_noise::add(const burst& burst,
+                         uint64_t position,
+                         size_t count,
+                         complex* samples) const
 {
-    random_stream(d_seed, purpose::noise, round, index)
-        .add_gaussian(position, d_sample_power, count, samples);
+    stream_of(burst).add_gaussian(position, d_sample_power, count, samples);
 }
 
-void receiver_noise::add_to_subcarriers(uint64_t round,
-                                        size_t index,
+void receiver_noise::add_to_subcarriers(const burst& burst,
                                         size_t count,
                                         complex* subcarriers) const
 {
-    random_stream(d_seed, purpose::noise, round, index)
-        .add_gaussian(0, d_subcarrier_power, count, subcarriers);
+    stream_of(burst).add_gaussian(0, d_subcarrier_power, count, subcarriers);
+}
+
+random_stream receiver_noise::stream_of(const burst& burst) const
+{
+    return { d_seed, purpose::noise, burst.round, burst.antenna << 48 | burst.index };
 }
 
 } // namespace gr::aircomp::dsp

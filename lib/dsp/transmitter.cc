@@ -27,19 +27,30 @@ transmitter::transmitter(const waveform& waveform,
         d_shaper.emplace(waveform.subcarriers, coefficients, fdss_shaper::mode::shape);
 }
 
-template <typename Use>
-void transmitter::map_steps(const burst& burst, size_t device, const Use& use)
+transmitter::source transmitter::mapped(const burst& burst, size_t device) const
 {
-    const size_t per_symbol = d_mapper.values_per_symbol();
-    const size_t symbols = divide_up(burst.values, per_symbol);
+    return
+        [this, device, first_value = burst.first_value](size_t first, size_t count, complex* out) {
+            d_mapper.map(device, first_value + first * d_mapper.values_per_symbol(), count, out);
+        };
+}
+
+template <typename Use>
+void transmitter::in_steps(size_t symbols, const source& write, const Use& use)
+{
     for (size_t first = 0; first < symbols; first += d_step) {
         const size_t count = std::min(d_step, symbols - first);
-        d_mapper.map(device, burst.first_value + first * per_symbol, count, d_mapped.data());
+        write(first, count, d_mapped.data());
         use(count);
     }
 }
 
 void transmitter::send_samples(const burst& burst, size_t device, const sink& take)
+{
+    send_samples(symbols_in(burst), mapped(burst, device), device, take);
+}
+
+void transmitter::send_samples(size_t symbols, const source& write, size_t device, const sink& take)
 {
     complex* samples = d_samples.data();
     const auto send_until = [&](const complex* end) {
@@ -50,7 +61,7 @@ void transmitter::send_samples(const burst& burst, size_t device, const sink& ta
         take(samples, end - samples);
     };
     send_until(d_modulator.head(samples));
-    map_steps(burst, device, [&](size_t count) {
+    in_steps(symbols, write, [&](size_t count) {
         send_until(d_modulator.modulate(shape(d_mapped.data(), count), count, samples));
     });
     send_until(d_modulator.tail(samples));
@@ -58,8 +69,8 @@ void transmitter::send_samples(const burst& burst, size_t device, const sink& ta
 
 void transmitter::send_symbols(const burst& burst, size_t device, const sink& take)
 {
-    map_steps(burst, device,
-              [&](size_t count) { take(radiate(d_mapped.data(), count, device), count); });
+    in_steps(symbols_in(burst), mapped(burst, device),
+             [&](size_t count) { take(radiate(d_mapped.data(), count, device), count); });
 }
 
 const complex* transmitter::radiate(const complex* mapped, size_t symbols, size_t device)

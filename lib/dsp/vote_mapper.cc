@@ -1,61 +1,115 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "kernels/kernels.h"
+#include "require.h"
 #include <gnuradio/aircomp/dsp/random.h>
 #include <gnuradio/aircomp/dsp/vote_mapper.h>
 
 #include <algorithm>
-#include <vector>
+#include <cmath>
 
 namespace gr::aircomp::dsp {
 
-void draw_votes(const update& update,
+void draw_signs(const update& update,
                 uint64_t seed,
                 size_t device,
-                size_t first_value,
+                size_t first,
+                const float* values,
+                size_t given,
                 size_t count,
                 uint8_t* codes)
 {
-    random_stream(seed, purpose::votes, update.round, device).bytes(first_value, count, codes);
-    const size_t given = std::min(count, update.size - first_value);
-    if (!kernels::encode_votes(update.row(device) + first_value, given, codes))
+    random_stream(seed, purpose::votes, update.round, device).bytes(first, count, codes);
+    if (!kernels::encode_votes(values, given, codes))
         update.refuse(device);
     for (size_t i = given; i < count; ++i)
         codes[i] &= kernels::code_phase | kernels::code_side;
 }
 
-vote_mapper::vote_mapper(const waveform& waveform, uint64_t seed)
-    : d_waveform(waveform), d_layout(waveform), d_seed(seed)
+vote_mapper::vote_mapper(const waveform& waveform, const vote_settings& settings)
+    : d_waveform(waveform), d_settings(settings), d_alphabet(waveform, settings)
 {
+    settings.checked();
+    require_within("abstain_below", settings.abstain_below, 0, 1e30);
+    require(settings.abstain_below == 0 || !settings.dithers(),
+            "abstain_below needs payload \"vote\"");
 }
 
-void vote_mapper::start_round(const update& update)
+gain_report vote_mapper::start_round(const update& update)
 {
-    d_plan.emplace(d_waveform, d_layout.votes, update);
+    dsp::update slots = update;
+    slots.size = update.size == 0 ? 0 : d_settings.slots_for(update.size);
+    d_plan.emplace(d_waveform, values_per_symbol(), slots);
     d_update = update;
+
+    d_bound = d_settings.needs_gain()
+                  ? kernels::largest_magnitude(update.values, update.devices * update.size)
+                  : float(d_settings.bound.value_or(0));
+    if (!std::isfinite(d_bound))
+        update.require_finite();
+
+    d_powers.clear();
+    if (const float least = float(d_settings.abstain_below); least > 0)
+        for (size_t device = update.first_device; d_powers.size() < update.devices; ++device) {
+            const auto voting =
+                std::count_if(update.row(device), update.row(device + 1),
+                              [=](float value) { return std::abs(value) >= least; });
+            d_powers.push_back(double(voting) * d_settings.repetitions /
+                               round_up(slots.size, values_per_symbol()));
+        }
+    return { update.round, update.devices, d_bound, 1, {} };
 }
 
-void vote_mapper::draw(size_t device, size_t first_value, size_t count, uint8_t* codes) const
+double vote_mapper::power(size_t device) const
 {
-    draw_votes(d_update, d_seed, device, first_value, count, codes);
+    return d_powers.empty() ? 1 : d_powers[device - d_update.first_device];
 }
 
-void vote_mapper::place(const uint8_t* codes, size_t symbols, complex* out) const
+void vote_mapper::draw(size_t device, size_t first_slot, size_t count, uint8_t* codes) const
 {
-    const float a = std::sqrt(0.5f * d_layout.bins / d_layout.votes);
-    const complex phasors[] = { { a, a }, { -a, a }, { -a, -a }, { a, -a } };
-    clear(out, symbols * d_layout.bins);
-    for (size_t symbol = 0; symbol < symbols; ++symbol, out += d_layout.bins)
-        for (size_t vote = 0; vote < d_layout.votes; ++vote, ++codes)
-            out[d_layout.bin(vote, *codes / kernels::code_side)] =
-                phasors[*codes & kernels::code_phase];
+    const size_t given = std::min(count, d_settings.slots_for(d_update.size) - first_slot);
+    const bool as_they_are = d_settings.repetitions == 1 && !d_settings.dithers();
+    const std::vector<float> slots =
+        as_they_are ? std::vector<float>() : fill_slots(device, first_slot, given);
+    const float* values = as_they_are ? d_update.row(device) + first_slot : slots.data();
+    draw_signs(d_update, d_settings.seed, device, first_slot, values, given, count, codes);
+
+    if (const float least = float(d_settings.abstain_below); least > 0) {
+        for (size_t i = 0; i < given; ++i)
+            codes[i] = std::abs(values[i]) < least ? kernels::code_silent : codes[i];
+        std::fill(codes + given, codes + count, kernels::code_silent);
+    }
 }
 
-void vote_mapper::map(size_t device, size_t first_value, size_t symbols, complex* out) const
+/// Numbers whose signs are the slots' votes.
+std::vector<float> vote_mapper::fill_slots(size_t device, size_t first_slot, size_t count) const
 {
-    std::vector<uint8_t> codes(symbols * d_layout.votes);
-    draw(device, first_value, codes.size(), codes.data());
-    place(codes.data(), symbols, out);
+    const size_t repetitions = d_settings.repetitions, pilots_from = d_update.size * repetitions;
+    const size_t carrying = std::min(count, pilots_from - std::min(pilots_from, first_slot));
+    std::vector<float> slots(count, 1);
+    const float* value = d_update.row(device) + first_slot / repetitions;
+    for (size_t from = 0, to = repetitions - first_slot % repetitions; from < carrying;
+         from = to, to += repetitions)
+        std::fill(&slots[from], slots.data() + std::min(to, carrying), *value++);
+    if (!d_settings.dithers())
+        return slots;
+
+    std::vector<int16_t> dither(carrying);
+    random_stream(d_settings.seed, purpose::dither, d_update.round, device)
+        .bytes(first_slot * sizeof(int16_t), carrying * sizeof(int16_t),
+               reinterpret_cast<uint8_t*>(dither.data()));
+    const float step = d_bound * 0x1p-15f;
+    for (size_t i = 0; i < carrying; ++i)
+        slots[i] -= (dither[i] + 0.5f) * step;
+    scramble_signs(d_settings.seed, d_update.round, first_slot, count, slots.data());
+    return slots;
+}
+
+void vote_mapper::map(size_t device, size_t first_slot, size_t symbols, complex* out) const
+{
+    std::vector<uint8_t> codes(symbols * values_per_symbol());
+    draw(device, first_slot, codes.size(), codes.data());
+    d_alphabet.place(codes.data(), symbols, out);
 }
 
 } // namespace gr::aircomp::dsp

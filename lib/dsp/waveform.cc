@@ -42,9 +42,4 @@ vote_layout::vote_layout(const waveform& waveform) : bins(waveform.checked().sub
     lead = waveform.lead.value_or(guard / 4);
 }
 
-std::string vote_layout::signature() const
-{
-    return fmt::format("payload=vote votes_per_symbol={} guard={}", votes, guard);
-}
-
 } // namespace gr::aircomp::dsp

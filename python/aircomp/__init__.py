@@ -10,7 +10,6 @@ _NAMES_BY_MODULE = {
     "_native": (
         "Waveform",
         "analog_mapper",
-        "csc_mapper",
         "energy_detector_mv",
         "fading_mac",
         "matched_filter_aggregator",
@@ -29,7 +28,7 @@ _NAMES_BY_MODULE = {
     "schemes.link_block": ("link_block",),
     "schemes.power": ("power_control",),
     "schemes.sensors_block": ("sensors",),
-    "schemes.shaping": ("fdss_coefficients", "fdss_shaper"),
+    "schemes.shaping": ("csc_mapper", "fdss_coefficients", "fdss_shaper"),
     "analysis.probes": (
         "aclr_probe",
         "backoff_probe",
@@ -37,13 +36,18 @@ _NAMES_BY_MODULE = {
         "pmepr_probe",
         "spectrum_probe",
     ),
+    "analysis.spectra": ("Band",),
+    "learning.task": ("Task",),
+    "learning.gradient_task": ("GradientTask",),
+    "learning.neural.task": ("NeuralTask",),
+    "learning.sources.tables": ("read_table",),
     "learning.edge_devices_block": ("edge_devices",),
     "learning.learner_block": ("learner",),
     "learning.settings": ("LearningSettings",),
     "experiments.train": ("train",),
 }
 _MODULE_BY_NAME = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
-__all__ = sorted(_MODULE_BY_NAME)
+__all__ = sorted(_MODULE_BY_NAME.keys() - {"NeuralTask"})  # which needs PyTorch
 
 
 def __getattr__(name: str) -> Any:

@@ -56,8 +56,13 @@ protected:
     bool is_connected(const pmt::pmt_t& port);
     void require_connected(const pmt::pmt_t& port, const std::string& to_what);
 
+    bool has_failed() const { return d_failed; }
+
     /// Sizes the output buffer, since GNU Radio's default costs most of the speed.
     void size_buffer();
+
+    /// Whether bursts have passed through this block.
+    bool d_carries_bursts = false;
 
     /// The tags on an input's next items, in order.
     std::vector<tag_t> tags_ahead(unsigned input, size_t count);
@@ -67,9 +72,11 @@ private:
     void guarded(const std::function<void()>& action, bool even_after_failure = false);
 
     void drop_stale_messages();
+    void refuse_untagged_leftovers();
 
     block_detail_sptr d_run; ///< GNU Radio makes a new one for each run
     bool d_ended_by_itself = false;
+    long d_buffer_items = 0;
     bool d_failed = false;
     std::set<pmt::pmt_t> d_connected;
 };

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/aircomp/dsp/analog_settings.h>
 #include <gnuradio/aircomp/dsp/burst.h>
 #include <gnuradio/aircomp/dsp/channel_model.h>
+#include <gnuradio/aircomp/dsp/gain_report.h>
 #include <pmt/pmt.h>
 
 /// The PDUs that our blocks exchange; docs/blocks.md lists their entries. The readers throw

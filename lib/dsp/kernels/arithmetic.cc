@@ -25,9 +25,17 @@ void multiply_add(const complex* a, const complex* b, size_t count, complex* sum
 
 void rotate(const complex* in, const complex* phasors, complex common, size_t count, complex* out)
 {
-    const floats turn = hn::OddEven(all(common.imag()), all(common.real()));
+    const floats factor = hn::OddEven(all(common.imag()), all(common.real()));
     in_strides<pairs>(count, [&](size_t i, size_t n) HWY_ATTR {
-        store(product(load(in + i, n), product(turn, load(phasors + i, n))), out + i, n);
+        store(product(load(in + i, n), product(factor, load(phasors + i, n))), out + i, n);
+    });
+}
+
+void turn(const complex* in, complex factor, size_t count, complex* out)
+{
+    const floats factors = hn::OddEven(all(factor.imag()), all(factor.real()));
+    in_strides<pairs>(count, [&](size_t i, size_t n) HWY_ATTR {
+        store(product(factors, load(in + i, n)), out + i, n);
     });
 }
 
@@ -51,7 +59,17 @@ void cancel_phase(const complex* in, size_t count, complex* out)
     });
 }
 
-// The compiler vectorises this one for each target.
+// The compiler vectorises these two for each target. They are quickest if the period is a multiple
+// of 16.
+
+void add_weighted(
+    const float* in, size_t count, const float* weights, size_t period, float* HWY_RESTRICT sums)
+{
+    for (size_t first = 0; first < count; first += period)
+        for (size_t i = 0; i < std::min(period, count - first); ++i)
+            sums[first + i] += in[first + i] * weights[i];
+}
+
 void add_squares(const float* in, size_t count, size_t period, double* sums)
 {
     for (size_t first = 0; first < count; first += period)
@@ -70,9 +88,21 @@ namespace gr::aircomp::dsp::kernels {
 HWY_EXPORT(multiply);
 HWY_EXPORT(multiply_add);
 HWY_EXPORT(rotate);
+HWY_EXPORT(turn);
 HWY_EXPORT(energy);
 HWY_EXPORT(cancel_phase);
 HWY_EXPORT(add_squares);
+HWY_EXPORT(add_weighted);
+
+void add_weighted(const float* in, size_t count, const float* weights, size_t period, float* sums)
+{
+    HWY_DYNAMIC_DISPATCH(add_weighted)(in, count, weights, period, sums);
+}
+
+void turn(const complex* in, complex factor, size_t count, complex* out)
+{
+    HWY_DYNAMIC_DISPATCH(turn)(in, factor, count, out);
+}
 
 void scale(const complex* in, float gain, size_t count, complex* out)
 {

@@ -16,6 +16,9 @@ inline constexpr size_t row_multiple = 8;
 /// out = gain * in
 void scale(const complex* in, float gain, size_t count, complex* out);
 
+/// out = factor * in
+void turn(const complex* in, complex factor, size_t count, complex* out);
+
 /// out = a * b
 void multiply(const complex* a, const complex* b, size_t count, complex* out);
 
@@ -33,6 +36,9 @@ void cancel_phase(const complex* in, size_t count, complex* out);
 
 /// sums[i % period] += in[i]^2, in double precision.
 void add_squares(const float* in, size_t count, size_t period, double* sums);
+
+/// sums[i] += in[i] * weights[i % period]
+void add_weighted(const float* in, size_t count, const float* weights, size_t period, float* sums);
 
 // rows.cc
 
@@ -54,20 +60,32 @@ struct table_term {
 void add_table_rows(
     const table_term* terms, size_t count, size_t symbols, size_t width, complex* sums);
 
+/// The same where `weights` has one number for each symbol.
+void add_turned_rows(
+    const table_term* terms, size_t count, size_t symbols, size_t width, complex* sums);
+
 // votes.cc
 
-/// A vote's code has its quarter turns of phase in two bits, and above them 1 for a vote of -1.
-inline constexpr unsigned code_bits = 3, code_phase = 3, code_side = 4;
+/// The parts of a vote's code; see vote_alphabet.
+inline constexpr uint8_t code_phase = 3, code_side = 4, code_silent = 8;
 
 /// Turns random bytes into the codes of the values' signs; a zero keeps its random sign.
 /// Returns whether all values are finite.
 bool encode_votes(const float* values, size_t count, uint8_t* codes);
 
-inline constexpr size_t max_table_votes = 6;
+/// The largest |value|, or NaN if there is one.
+float largest_magnitude(const float* values, size_t count);
 
-/// offsets[symbol] = stride * (the symbol's codes as one number, the first in the lowest bits)
-void table_offsets(
-    const uint8_t* codes, size_t votes, size_t symbols, uint32_t stride, uint32_t* offsets);
+inline constexpr size_t max_letter_votes = 10;
+
+/// How a symbol's codes make a number: as digits, the first lowest, each without its `shared` low
+/// bits. The first code's low bits go below them all, and the whole is multiplied by `stride`.
+struct spelling {
+    size_t votes;
+    uint32_t base, shared, stride;
+};
+
+void read_letters(const uint8_t* codes, size_t symbols, spelling spelling, uint32_t* out);
 
 // rapp.cc
 

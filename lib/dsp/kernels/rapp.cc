@@ -11,27 +11,35 @@
 HWY_BEFORE_NAMESPACE();
 namespace gr::aircomp::dsp::kernels::HWY_NAMESPACE {
 
-/// log2(1 + u^p) for any p, without forming u^p, which may overflow.
-HWY_INLINE floats log_compression(floats u, float p)
+/// log2(1 + 2^z), without forming 2^z, which may overflow.
+HWY_INLINE floats softplus(floats z)
 {
-    const floats z = hn::Mul(log2(u), all(p));
     const floats lesser = exp2(hn::Max(hn::Neg(hn::Abs(z)), all(-100)));
     return hn::Add(hn::Max(z, all(0)), log2(hn::Add(lesser, all(1))));
 }
 
-/// The same by multiplication, for a small whole p.
-template <int p>
-HWY_INLINE floats log_compression(floats u)
+HWY_INLINE floats power(floats real, floats imag, float gain)
 {
-    floats power = u;
-    for (int i = 1; i < p; ++i)
-        power = hn::Mul(power, u);
-    // Past 2^30 the 1 no longer counts, so the rare lanes that might overflow take p log2(u).
-    const auto huge = hn::Gt(u, all(0x1p30f));
-    const floats usual = log2(hn::Add(power, all(1)));
+    real = hn::Mul(real, all(gain));
+    imag = hn::Mul(imag, all(gain));
+    return hn::MulAdd(real, real, hn::Mul(imag, imag));
+}
+
+/// log2(1 + u^p) for u = |gain * x|^2. A small `whole` p is quicker by multiplication.
+template <int whole>
+HWY_INLINE floats log_compression(floats real, floats imag, float gain, float p)
+{
+    const floats u = power(real, imag, gain);
+    floats raised = u;
+    for (int i = 1; i < whole; ++i)
+        raised = hn::Mul(raised, u);
+    const floats usual = whole ? log2(hn::Add(raised, all(1))) : softplus(hn::Mul(log2(u), all(p)));
+
+    const auto huge = hn::Gt(u, all(0x1p30f)); // where those may have overflowed
     if (HWY_LIKELY(hn::AllFalse(df, huge)))
         return usual;
-    return hn::IfThenElse(huge, hn::Mul(log2(u), all(p)), usual);
+    const floats log_u = hn::Add(log2(power(real, imag, gain * 0x1p-76f)), all(152));
+    return hn::IfThenElse(huge, hn::Min(softplus(hn::Mul(log_u, all(p))), all(250 * p)), usual);
 }
 
 /// `whole` is the smoothness if that is a small whole number, else 0.
@@ -39,17 +47,25 @@ template <int whole>
 void amplify(
     const complex* in, float drive, float saturation, float smoothness, size_t count, complex* out)
 {
-    const float unit = 1 / (saturation * saturation), root = -0.5f / smoothness;
-    in_strides<lanes>(count, [=](size_t i, size_t n) HWY_ATTR {
-        const wide x = load_wide(in + i, n);
-        const floats low = hn::Mul(x.low, all(drive)), high = hn::Mul(x.high, all(drive));
-        // The even lanes work for the low vector and the odd lanes for the high one.
-        const floats a = hn::OddEven(high, low), b = hn::Reverse2(df, hn::OddEven(low, high));
-        const floats u = hn::Mul(hn::MulAdd(a, a, hn::Mul(b, b)), all(unit));
-        const floats compression =
-            whole ? log_compression<whole>(u) : log_compression(u, smoothness);
-        const floats gain = exp2(hn::Mul(compression, all(root)));
-        store_wide(hn::Mul(low, hn::DupEven(gain)), hn::Mul(high, hn::DupOdd(gain)), out + i, n);
+    // Each step waits for the one before. In two short loops, the processor overlaps more vectors.
+    constexpr size_t batch = 256;
+    HWY_ALIGN float compression[batch + lanes];
+    const float unit = drive / saturation, root = -0.5f / smoothness;
+    in_strides<batch>(count, [&](size_t first, size_t size) HWY_ATTR {
+        in_strides<lanes>(size, [&](size_t i, size_t n) HWY_ATTR {
+            // The even lanes work for the low vector and the odd lanes for the high one.
+            const auto [low, high] = load_wide(in + first + i, n);
+            const floats real = hn::OddEven(hn::DupEven(high), low),
+                         imag = hn::OddEven(high, hn::DupOdd(low));
+            hn::Store(log_compression<whole>(real, imag, unit, smoothness), df, compression + i);
+        });
+        in_strides<lanes>(size, [&](size_t i, size_t n) HWY_ATTR {
+            const auto [low, high] = load_wide(in + first + i, n);
+            const floats gain =
+                hn::Mul(exp2(hn::Mul(hn::Load(df, compression + i), all(root))), all(drive));
+            store_wide(hn::Mul(low, hn::DupEven(gain)), hn::Mul(high, hn::DupOdd(gain)),
+                       out + first + i, n);
+        });
     });
 }
 

@@ -34,6 +34,36 @@ struct accumulators {
     floats real[count], imag[count];
 };
 
+/// out = start + the sum over terms of weight(term) * row(term). `start` may be null.
+template <typename Weight, typename Row>
+HWY_INLINE void combine(size_t terms,
+                        size_t width,
+                        const Weight& weight,
+                        const Row& row,
+                        const complex* start,
+                        complex* out)
+{
+    for (size_t first = 0; first < width; first += tile * pairs) {
+        accumulators<tile> sums;
+        for (size_t term = 0; term < terms; ++term) {
+            const complex factor = weight(term);
+            const floats real = all(factor.real()), imag = all(factor.imag());
+            const complex* part = row(term) + first;
+#pragma GCC unroll 8
+            for (size_t i = 0; i < tile; ++i)
+                if (first + i * pairs < width)
+                    sums.add(i, real, imag, load(part + i * pairs));
+        }
+#pragma GCC unroll 8
+        for (size_t i = 0; i < tile; ++i)
+            if (const size_t at = first + i * pairs; at < width) {
+                const size_t count = std::min(pairs, width - at);
+                store(start ? hn::Add(load(start + at, count), sums.sum(i)) : sums.sum(i), out + at,
+                      count);
+            }
+    }
+}
+
 /// Lists where `in` is not zero, and returns how often, or most + 1 as soon as it is more often.
 size_t find_nonzeros(const complex* in, size_t size, size_t most, uint16_t* places)
 {
@@ -60,21 +90,9 @@ bool sparse_product(
         return false;
 
     const size_t stride = round_up(size, row_multiple);
-    for (size_t first = 0; first < size; first += tile * pairs) {
-        accumulators<tile> sums;
-        for (size_t j = 0; j < found; ++j) {
-            const floats real = all(in[places[j]].real()), imag = all(in[places[j]].imag());
-            const complex* column = columns + places[j] * stride + first;
-#pragma GCC unroll 8
-            for (size_t i = 0; i < tile; ++i)
-                if (first + i * pairs < size)
-                    sums.add(i, real, imag, load(column + i * pairs));
-        }
-#pragma GCC unroll 8
-        for (size_t i = 0; i < tile; ++i)
-            if (const size_t at = first + i * pairs; at < size)
-                store(sums.sum(i), out + at, std::min(pairs, size - at));
-    }
+    combine(
+        found, size, [&](size_t term) { return in[places[term]]; },
+        [&](size_t term) { return columns + places[term] * stride; }, nullptr, out);
     return true;
 }
 
@@ -104,6 +122,16 @@ void add_table_rows(
     }
 }
 
+void add_turned_rows(
+    const table_term* terms, size_t count, size_t symbols, size_t width, complex* sums)
+{
+    for (size_t symbol = 0; symbol < symbols; ++symbol)
+        combine(
+            count, width, [&](size_t term) { return terms[term].weights[symbol]; },
+            [&](size_t term) { return terms[term].table + terms[term].offsets[symbol]; },
+            sums + symbol * width, sums + symbol * width);
+}
+
 } // namespace gr::aircomp::dsp::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -112,6 +140,13 @@ namespace gr::aircomp::dsp::kernels {
 
 HWY_EXPORT(sparse_product);
 HWY_EXPORT(add_table_rows);
+HWY_EXPORT(add_turned_rows);
+
+void add_turned_rows(
+    const table_term* terms, size_t count, size_t symbols, size_t width, complex* sums)
+{
+    HWY_DYNAMIC_DISPATCH(add_turned_rows)(terms, count, symbols, width, sums);
+}
 
 bool sparse_product(
     const complex* columns, const complex* in, size_t size, size_t most, complex* out)

@@ -10,48 +10,71 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <cstring>
 
 HWY_BEFORE_NAMESPACE();
 namespace gr::aircomp::dsp::kernels::HWY_NAMESPACE {
+
+HWY_INLINE uint32_t bits_of(float value)
+{
+    uint32_t bits;
+    std::memcpy(&bits, &value, sizeof(bits));
+    return bits;
+}
+
+HWY_INLINE uint32_t magnitude_bits(float value)
+{
+    return bits_of(value) & 0x7fffffff;
+}
 
 bool encode_votes(const float* HWY_RESTRICT values, size_t count, uint8_t* HWY_RESTRICT codes)
 {
     constexpr uint32_t infinity = 0x7f800000;
     uint32_t largest = 0;
     for (size_t i = 0; i < count; ++i) {
-        uint32_t bits;
-        std::memcpy(&bits, values + i, sizeof(bits));
-        const uint32_t magnitude = bits & 0x7fffffff;
-        largest = magnitude > largest ? magnitude : largest;
-        const uint8_t sign = uint8_t((bits >> 31) * code_side);
+        const uint32_t magnitude = magnitude_bits(values[i]);
+        largest = std::max(largest, magnitude);
+        const uint8_t sign = uint8_t((bits_of(values[i]) >> 31) * code_side);
         const uint8_t random = uint8_t(magnitude == 0 ? code_phase | code_side : code_phase);
         codes[i] = uint8_t((codes[i] & random) | (sign & ~random));
     }
     return largest < infinity;
 }
 
-template <size_t votes>
-void offsets_of(const uint8_t* HWY_RESTRICT codes,
-                size_t symbols,
-                uint32_t stride,
-                uint32_t* HWY_RESTRICT offsets)
+float largest_magnitude(const float* values, size_t count)
 {
-    for (size_t symbol = 0; symbol < symbols; ++symbol) {
-        uint32_t row = 0;
-        for (size_t vote = 0; vote < votes; ++vote)
-            row |= uint32_t(codes[symbol * votes + vote]) << (code_bits * vote);
-        offsets[symbol] = row * stride;
+    // As integers, magnitudes keep their order and NaN comes last.
+    uint32_t largest = 0;
+    for (size_t i = 0; i < count; ++i)
+        largest = std::max(largest, magnitude_bits(values[i]));
+    float result;
+    std::memcpy(&result, &largest, sizeof(result));
+    return result;
+}
+
+/// The loop vectorises only when the number of votes is a constant.
+template <size_t votes = 1>
+void read_fixed(const uint8_t* HWY_RESTRICT codes,
+                size_t symbols,
+                spelling spelling,
+                uint32_t* HWY_RESTRICT out)
+{
+    if constexpr (votes < max_letter_votes)
+        if (spelling.votes > votes)
+            return read_fixed<votes + 1>(codes, symbols, spelling, out);
+    const auto [_, base, shared, stride] = spelling;
+    for (size_t symbol = 0; symbol < symbols; ++symbol, codes += votes) {
+        uint32_t digits = 0;
+        for (size_t vote = votes; vote > 0; --vote)
+            digits = digits * base + (uint32_t(codes[vote - 1]) >> shared);
+        out[symbol] = (digits << shared | (codes[0] & ((1u << shared) - 1))) * stride;
     }
 }
 
-void table_offsets(
-    const uint8_t* codes, size_t votes, size_t symbols, uint32_t stride, uint32_t* offsets)
+void read_letters(const uint8_t* codes, size_t symbols, spelling spelling, uint32_t* out)
 {
-    constexpr decltype(&offsets_of<1>) by_votes[max_table_votes] = { offsets_of<1>, offsets_of<2>,
-                                                                     offsets_of<3>, offsets_of<4>,
-                                                                     offsets_of<5>, offsets_of<6> };
-    by_votes[votes - 1](codes, symbols, stride, offsets);
+    read_fixed(codes, symbols, spelling, out);
 }
 
 } // namespace gr::aircomp::dsp::kernels::HWY_NAMESPACE
@@ -61,17 +84,22 @@ HWY_AFTER_NAMESPACE();
 namespace gr::aircomp::dsp::kernels {
 
 HWY_EXPORT(encode_votes);
-HWY_EXPORT(table_offsets);
+HWY_EXPORT(largest_magnitude);
+HWY_EXPORT(read_letters);
 
 bool encode_votes(const float* values, size_t count, uint8_t* codes)
 {
     return HWY_DYNAMIC_DISPATCH(encode_votes)(values, count, codes);
 }
 
-void table_offsets(
-    const uint8_t* codes, size_t votes, size_t symbols, uint32_t stride, uint32_t* offsets)
+float largest_magnitude(const float* values, size_t count)
 {
-    HWY_DYNAMIC_DISPATCH(table_offsets)(codes, votes, symbols, stride, offsets);
+    return HWY_DYNAMIC_DISPATCH(largest_magnitude)(values, count);
+}
+
+void read_letters(const uint8_t* codes, size_t symbols, spelling spelling, uint32_t* out)
+{
+    HWY_DYNAMIC_DISPATCH(read_letters)(codes, symbols, spelling, out);
 }
 
 } // namespace gr::aircomp::dsp::kernels

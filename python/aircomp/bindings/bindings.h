@@ -12,8 +12,8 @@ namespace gr::aircomp::bindings {
 
 using float_array = py::array_t<float, py::array::c_style | py::array::forcecast>;
 
-/// Sets a bound struct's fields from keyword arguments. A wrong name or type is a TypeError that
-/// names the setting.
+/// Sets a bound struct's fields from keyword arguments. The error for a wrong name or value names
+/// the setting.
 void assign(const py::handle& settings, const py::kwargs& changes);
 
 template <typename Settings>

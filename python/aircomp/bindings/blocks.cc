@@ -38,7 +38,7 @@ void bind_transmitters(py::module_& module, const py::arg_v& waveform)
 {
     block_class<csc_mapper>(module, "csc_mapper",
                             "Signs of updates to symbols for chirp majority vote.")
-        .def(py::init(&csc_mapper::make), waveform, "seed"_a = 1);
+        .def(py::init(&csc_mapper::make), "waveform"_a, "settings"_a);
 
     block_class<analog_mapper> analog(
         module, "analog_mapper",
@@ -95,9 +95,13 @@ void bind_receivers(py::module_& module, const py::arg_v& waveform)
     block_class<ofdm_demodulator>(module, "ofdm_demodulator", "Samples to subcarriers.")
         .def(py::init(&ofdm_demodulator::make), waveform);
 
-    block_class<energy_detector_mv>(module, "energy_detector_mv",
-                                    "Bins to majority votes and energies.")
-        .def(py::init(&energy_detector_mv::make), waveform);
+    block_class<energy_detector_mv>(
+        module, "energy_detector_mv",
+        "Bins to votes and energies. Keywords: payload, repetitions, bound, seed.")
+        .def(py::init([](const dsp::waveform& waveform, bool soft, const py::kwargs& format) {
+                 return energy_detector_mv::make(waveform, with(dsp::vote_format(), format), soft);
+             }),
+             waveform, "soft"_a = false);
 
     block_class<matched_filter_aggregator>(
         module, "matched_filter_aggregator",

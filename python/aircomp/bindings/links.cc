@@ -6,6 +6,8 @@
 #include <gnuradio/aircomp/dsp/analog_link.h>
 #include <gnuradio/aircomp/dsp/vote_link.h>
 
+#include <boost/thread/thread.hpp>
+
 namespace gr::aircomp::bindings {
 namespace {
 
@@ -14,6 +16,23 @@ using namespace pybind11::literals;
 dsp::update as_update(const float_array& values, uint64_t round)
 {
     return { round, 0, size_t(values.shape(0)), size_t(values.shape(1)), values.data() };
+}
+
+/// Lets Ctrl-C, or stopping the flowgraph that calls the link, end a long round.
+void poll()
+{
+    const py::gil_scoped_acquire gil;
+    if (boost::this_thread::interruption_requested())
+        PyErr_SetString(PyExc_InterruptedError, "the flowgraph is stopping");
+    if (PyErr_Occurred() || PyErr_CheckSignals() != 0)
+        throw py::error_already_set();
+}
+
+template <typename Link, typename Scheme>
+std::unique_ptr<Link> make_link(dsp::link_settings settings, const Scheme& scheme, bool option)
+{
+    settings.poll = poll;
+    return std::make_unique<Link>(settings, scheme, option);
 }
 
 template <typename Work>
@@ -42,7 +61,7 @@ void bind_links(py::module_& module)
 {
     // Both run() methods return (aggregate, energies, airtime_s, energy).
     link_class<dsp::vote_link>(module, "VoteLink")
-        .def(py::init<const dsp::link_settings&, const std::vector<dsp::complex>&>())
+        .def(py::init(&make_link<dsp::vote_link, dsp::vote_settings>))
         .def("run", [](dsp::vote_link& link, const float_array& values, uint64_t round) {
             const dsp::update update = as_update(values, round);
             float_array votes(update.size), energies({ update.size, size_t{ 2 } });
@@ -53,7 +72,7 @@ void bind_links(py::module_& module)
 
     auto analog = link_class<dsp::analog_link>(module, "AnalogLink");
     def_memory(analog);
-    analog.def(py::init<const dsp::link_settings&, const dsp::analog_settings&, bool>())
+    analog.def(py::init(&make_link<dsp::analog_link, dsp::analog_settings>))
         .def("run", [](dsp::analog_link& link, const float_array& values, uint64_t round) {
             const dsp::update update = as_update(values, round);
             float_array estimate(update.size);

@@ -31,26 +31,43 @@ public:
     {
         add_input(pmt::intern(port), [this, port](const pmt::pmt_t& message) {
             start_once();
-            call("on_" + port, message);
+            handle("on_" + port, message);
         });
-        if (!source.empty())
-            d_sources[port] = source;
+        require(port, source);
+    }
+
+    void add_output(const std::string& port, const std::string& sink)
+    {
+        message_port_register_out(pmt::intern(port));
+        require(port, sink);
     }
 
 private:
+    void require(const std::string& port, const std::string& other_end)
+    {
+        if (!other_end.empty())
+            d_required[port] = other_end;
+    }
+
     void check_wiring(int) override
     {
-        for (const auto& [port, source] : d_sources)
-            require_connected(pmt::intern(port), source);
+        for (const auto& [port, other_end] : d_required)
+            require_connected(pmt::intern(port), other_end);
     }
 
     // A message to itself is handled only once every block has started, and dropped what was stale.
     void reset() override
     {
         d_started = false;
+        d_interrupted.clear();
         _post(d_start_port, pmt::PMT_T);
     }
-    void resume() override { call("on_resume"); }
+    void resume() override
+    {
+        call("on_resume");
+        for (const auto& [hook, message] : std::exchange(d_interrupted, {}))
+            handle(hook, message);
+    }
     void pause() override { call("on_stop"); }
 
     void start_once()
@@ -59,13 +76,24 @@ private:
             call("on_start");
     }
 
+    void handle(const std::string& hook, const pmt::pmt_t& message)
+    {
+        if (!d_interrupted.empty() || !call(hook, message))
+            d_interrupted.emplace_back(hook, message);
+    }
+
+    /// Returns false if the hook gave up, with InterruptedError, because the flowgraph is stopping.
     template <typename... Arguments>
-    void call(const std::string& hook, const Arguments&... arguments)
+    bool call(const std::string& hook, const Arguments&... arguments)
     {
         const py::gil_scoped_acquire gil;
         try {
             owner.attr(hook.c_str())(arguments...);
+            return true;
         } catch (const py::error_already_set& error) {
+            if (error.matches(PyExc_InterruptedError) &&
+                boost::this_thread::interruption_requested())
+                return false;
             throw std::runtime_error(
                 owner.attr("describe")(error.value(), error.trace()).cast<std::string>());
         }
@@ -73,13 +101,17 @@ private:
 
     const pmt::pmt_t d_start_port = pmt::intern("_start");
     bool d_started = false;
-    std::map<std::string, std::string> d_sources; ///< what each required port connects to
+    std::vector<std::pair<std::string, pmt::pmt_t>> d_interrupted; ///< handled anew after unlock()
+    std::map<std::string, std::string> d_required; ///< what each required port connects to
 };
 
 /// The block, if Python alone holds it. Only then is `owner` a cycle that may be collected.
 message_block* if_unused(PyObject* self)
 {
-    auto slot = reinterpret_cast<py::detail::instance*>(self)->get_value_and_holder();
+    auto* instance = reinterpret_cast<py::detail::instance*>(self);
+    if (!instance->simple_layout && !instance->nonsimple.status) // a collection inside __new__
+        return nullptr;
+    auto slot = instance->get_value_and_holder();
     if (!slot.holder_constructed())
         return nullptr;
     const auto& holder = slot.holder<std::shared_ptr<message_block>>();
@@ -129,10 +161,8 @@ void bind_message_block(py::module_& module)
              "name"_a, "owner"_a)
         .def("add_input", &message_block::add_handler, "port"_a, "source"_a = "",
              "Have on_<port>() handle a port. With `source`, the port must be connected to that.")
-        .def("register_output",
-             [](message_block& block, const pmt::pmt_t& port) {
-                 block.message_port_register_out(port);
-             })
+        .def("add_output", &message_block::add_output, "port"_a, "sink"_a = "",
+             "With `sink`, the port must be connected to that.")
         .def("finish", &message_block::finish,
              "End this block, and with it any loop that it is in.")
         .def_static(

@@ -2,6 +2,7 @@
 
 #include "bindings.h"
 #include <gnuradio/aircomp/dsp/simd.h>
+#include <gnuradio/aircomp/dsp/types.h>
 #include <gnuradio/aircomp/fault.h>
 
 PYBIND11_MODULE(_native, module)
@@ -17,6 +18,7 @@ PYBIND11_MODULE(_native, module)
     bindings::bind_links(module);
     bindings::bind_analysis(module);
 
+    module.attr("MAX_VALUES") = dsp::max_values;
     module.def("fault_count", &fault_count, "How many faults are waiting to be taken.");
     module.def("take_faults", &take_faults, "skip"_a = 0,
                "Remove and return the causes that blocks have recorded, after the first `skip`.");

@@ -3,6 +3,7 @@
 #include "bindings.h"
 #include <gnuradio/aircomp/dsp/air.h>
 #include <gnuradio/aircomp/dsp/analog_settings.h>
+#include <gnuradio/aircomp/dsp/vote_settings.h>
 
 namespace gr::aircomp::bindings {
 namespace {
@@ -75,6 +76,7 @@ void bind_channel(py::module_& module)
         .def_readwrite("carrier_spread_hz", &channel_settings::carrier_spread_hz)
         .def_readwrite("reference_distance_m", &channel_settings::reference_distance_m)
         .def_readwrite("path_loss_exponent", &channel_settings::path_loss_exponent)
+        .def_readwrite("antennas", &channel_settings::antennas)
         .def_readwrite("csi_error", &channel_settings::csi_error);
     def_numbers(bound, "delays_s", &channel_settings::delays_s);
     def_numbers(bound, "powers_db", &channel_settings::powers_db);
@@ -106,8 +108,10 @@ void assign(const py::handle& settings, const py::kwargs& changes)
                 py::str("there is no setting {!r}").format(name).cast<std::string>());
         if (PyObject_SetAttr(settings.ptr(), name.ptr(), value.ptr()) != 0) {
             PyErr_Clear();
-            throw py::type_error(
-                py::str("{} can't be {!r}").format(name, value).cast<std::string>());
+            const auto cause = py::str("{} can't be {!r}").format(name, value).cast<std::string>();
+            if (PyNumber_Check(value.ptr()))
+                throw py::value_error(cause);
+            throw py::type_error(cause);
         }
     }
 }
@@ -117,6 +121,17 @@ void bind_settings(py::module_& module)
     bind_waveform(module);
     bind_channel(module);
     bind_power(module);
+
+    settings_class<vote_format>(module, "VoteFormat")
+        .def_readwrite("payload", &vote_format::payload)
+        .def_readwrite("repetitions", &vote_format::repetitions)
+        .def_readwrite("bound", &vote_format::bound)
+        .def_readwrite("seed", &vote_format::seed);
+
+    settings_class<vote_settings, vote_format>(module, "VoteSettings")
+        .def_readwrite("abstain_below", &vote_settings::abstain_below)
+        .def_readwrite("phase_draws", &vote_settings::phase_draws)
+        .def_readwrite("coefficients", &vote_settings::coefficients);
 
     settings_class<analog_format>(module, "AnalogFormat")
         .def_readwrite("payload", &analog_format::payload)

@@ -15,13 +15,16 @@ class MessageBlock(_native.MessageBlock):
     """A block whose exceptions end the flowgraph with their cause.
 
     `add_input("x")` sends that port's messages to `on_x()`. All hooks run in the block's thread.
+    A long handler raises InterruptedError once `is_stopping()`, and gets its message again if the
+    flowgraph was only locked.
     """
 
-    def __init__(self, name: str, outputs: tuple[str, ...]) -> None:
+    def __init__(self, name: str, outputs: tuple[str, ...], **sinks: str) -> None:
+        """`sinks` says, by port, what an output must be connected to."""
         super().__init__(name, self)
         self._ports = {port: pmt.intern(port) for port in outputs}
-        for port in self._ports.values():
-            self.register_output(port)
+        for port in outputs:
+            self.add_output(port, sinks.get(port, ""))
 
     def publish(self, port: str, message: Pmt) -> None:
         self.message_port_pub(self._ports[port], message)
@@ -40,7 +43,7 @@ class MessageBlock(_native.MessageBlock):
         # A script made by Companion would otherwise keep a dead flowgraph's window open.
         qt = sys.modules.get("PyQt5.QtCore")
         if qt and _native.fault_count() and (application := qt.QCoreApplication.instance()):
-            qt.QMetaObject.invokeMethod(application, "quit", qt.Qt.QueuedConnection)
+            qt.QMetaObject.invokeMethod(application, "closeAllWindows", qt.Qt.QueuedConnection)
 
     @staticmethod
     def describe(error: BaseException, trace: TracebackType | None) -> str:

@@ -1,6 +1,7 @@
 """Running a flowgraph so that a block's failure becomes an exception."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 from gnuradio.gr import top_block_wait_unlocked
@@ -9,28 +10,33 @@ from .. import _native
 from .errors import FlowgraphError
 
 
-def run(flowgraph: Any, timeout_s: float | None = None, max_noutput_items: int = 10**7) -> None:
+def run(flowgraph: Any, timeout_s: float | None = None) -> None:
     """Run a `gr.top_block` to its end.
 
     Raises FlowgraphError with the first cause if one of our blocks failed. After `timeout_s` it
     stops the flowgraph and raises TimeoutError; Ctrl-C stops it and raises KeyboardInterrupt.
     """
     earlier = _native.fault_count()
-    ended = threading.Event()
+    # The thread does both calls, so that Ctrl-C can't come between them.
+    started = threading.Event()
 
-    def wait() -> None:
+    def start_and_wait() -> None:
+        try:
+            flowgraph.start()
+        finally:
+            started.set()
         top_block_wait_unlocked(flowgraph._impl)
-        ended.set()
 
-    flowgraph.start(max_noutput_items)
-    threading.Thread(target=wait, daemon=True).start()
-    try:
-        in_time = ended.wait(timeout_s)
-    finally:
-        if not ended.is_set():
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            running = pool.submit(start_and_wait)
+            in_time = bool(wait([running], timeout_s).done)
+        finally:
+            started.wait()
             flowgraph.stop()
-            ended.wait()
-        causes = _native.take_faults(earlier)
+            pool.shutdown()
+            causes = _native.take_faults(earlier)
+    running.result()
     if causes:
         raise FlowgraphError(causes[0])
     if not in_time:

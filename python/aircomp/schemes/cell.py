@@ -14,10 +14,10 @@ def place_devices(
 
     Each device falls at random within its own ring of equal area, so that no seed crowds one part.
     """
-    if not 0 < reference_distance_m <= cell_radius_m:
+    if not 0 < reference_distance_m <= cell_radius_m <= 1e9:
         raise ValueError(
-            f"cell_radius_m ({cell_radius_m}) must be at least reference_distance_m"
-            f" ({reference_distance_m}), which must be above 0"
+            f"cell_radius_m ({cell_radius_m}) must be from reference_distance_m"
+            f" ({reference_distance_m}), which must be above 0, up to 1e9"
         )
     shares = (
         np.arange(devices) + np.random.default_rng([seed, _PLACEMENT]).random(devices)

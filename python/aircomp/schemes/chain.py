@@ -35,10 +35,11 @@ class Chain:
             self.blocks = [*ends.transmitter, *_amplifier(parts), self.mac, *ends.receiver]
             flowgraph.connect(*self.blocks)
         self.mapper, self.receiver = self.blocks[0], self.blocks[-1]
-        if ends is not None and ends.coherent:
-            flowgraph.msg_connect(self.mac, "csi", self.mapper, "csi")
-            flowgraph.msg_connect(self.mapper, "gain", self.receiver, "gain")
         self._coherent = ends is not None and ends.coherent
+        if self._coherent:
+            flowgraph.msg_connect(self.mac, "csi", self.mapper, "csi")
+        if ends is not None and ends.sends_gain:
+            flowgraph.msg_connect(self.mapper, "gain", self.receiver, "gain")
 
     def close_loop(self, server: Any, devices: Any) -> None:
         """Connect a block with `model` and `aggregate` ports, and one that sends each `update`.

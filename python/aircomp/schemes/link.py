@@ -95,7 +95,7 @@ class Link:
             self.settings = parts.settings
 
     def memory(self) -> NDArray[np.float32]:
-        """What the devices carry into the next round: empty unless the scheme has an error memory."""
+        """What the devices carry into the next round: empty without an error memory."""
         with self._lock:
             return self._engine.memory() if self._has_memory else np.zeros(0, np.float32)
 
@@ -117,6 +117,8 @@ class Link:
                 f"a link of {self.settings.devices} devices needs values of the shape"
                 f" ({self.settings.devices}, n), not {rows.shape}"
             )
+        if rows.shape[1] > _native.MAX_VALUES:
+            raise ValueError(f"a device may have {_native.MAX_VALUES} values, not {rows.shape[1]}")
         if rows.dtype.kind not in "fiub":
             raise ValueError(f"the values must be real numbers, not {rows.dtype}")
         return np.ascontiguousarray(rows, dtype=np.float32)

@@ -28,9 +28,10 @@ class Parts:
         self.settings = settings
         self.scheme = find_scheme(settings.scheme)
         self.waveform = _native.Waveform(**settings.part(WaveformSettings))
-        self.backoff_db = (
-            self.scheme.backoff_db if settings.backoff_db == "auto" else settings.backoff_db
-        )
+        self.backoff_db = settings.backoff_db
+        for name in self.scheme.foreign_settings:
+            if getattr(settings, name) != LinkSettings.model_fields[name].default:
+                raise ValueError(f"{name} doesn't apply to {settings.scheme}")
 
     @cached_property
     def distances_m(self) -> tuple[float, ...]:
@@ -55,7 +56,7 @@ class Parts:
         keywords = self.settings.part(PowerSettings) | self._cell()
         keywords["backoff_db"] = self.backoff_db
         if self.backoff_db is not None and self.scheme.has_waveform:
-            keywords["envelope"] = envelope(self.settings.scheme, self.waveform)
+            keywords["envelope"] = envelope(self.settings, self.waveform)
         return keywords
 
     def _cell(self) -> dict[str, Any]:

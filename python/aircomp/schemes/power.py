@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 
 from .. import _native
 from .scheme import find_scheme
-from .settings import SchemeSettings
+from .settings import LinkSettings
 
 _ENVELOPE_LEVELS = 1024
 _SAMPLES_PER_LEVEL = 64
 
 
-def envelope(scheme: str, waveform: _native.Waveform) -> NDArray[np.float64]:
+def envelope(settings: LinkSettings, waveform: _native.Waveform) -> NDArray[np.float64]:
     """Equally likely amplitudes of the scheme's signal for random values, at unit mean power.
 
     The amplifier compresses a peaky signal more, so the drive for a back-off depends on these.
@@ -24,11 +24,12 @@ def envelope(scheme: str, waveform: _native.Waveform) -> NDArray[np.float64]:
         power=_native.PowerSettings(backoff_db=None),
         devices=1,
     )
-    link = find_scheme(scheme).link(clean, SchemeSettings())
+    # Of the scheme's own settings, only this one shapes a symbol in which every vote is cast.
+    plain = LinkSettings(scheme=settings.scheme, phase_draws=settings.phase_draws)
+    link = find_scheme(settings.scheme).link(clean, plain)
     random = np.random.default_rng(0)
     wanted = _ENVELOPE_LEVELS * _SAMPLES_PER_LEVEL
-    # No scheme puts more than two values on a subcarrier, so this fills whole symbols, or nearly.
-    count = 2 * waveform.subcarriers
+    count = 2 * waveform.subcarriers * waveform.votes_per_symbol  # fills whole symbols
     samples = np.zeros(0, np.complex64)
     while len(samples) < wanted:
         samples = link.transmit(random.standard_normal((1, count)), 1, 0)
@@ -41,14 +42,21 @@ def envelope(scheme: str, waveform: _native.Waveform) -> NDArray[np.float64]:
 
 
 def power_control(
-    waveform: _native.Waveform | None = None, scheme: str | None = "csc-mv", **settings: Any
+    waveform: _native.Waveform | None = None,
+    scheme: str | None = "csc-mv",
+    phase_draws: int | None = None,
+    **settings: Any,
 ) -> _native.power_control:
     """The Power Control block, for a scheme's signal or, with None, a constant envelope.
 
+    `phase_draws` is the mapper's, if it isn't the scheme's own.
     Keywords: `backoff_db`, the amplifier's `saturation` and `smoothness`, the `envelope` of any
     other signal, and for a cell `distances_m`, `reference_distance_m`, `reference_backoff_db` and
     `compensation_exponent`.
     """
     if scheme is not None and "envelope" not in settings:
-        settings["envelope"] = envelope(scheme, waveform or _native.Waveform())
+        signal = LinkSettings.model_validate(
+            {"scheme": scheme, "phase_draws": phase_draws or "auto"}
+        )
+        settings["envelope"] = envelope(signal, waveform or _native.Waveform())
     return _native.power_control(_native.PowerSettings(**settings))

@@ -1,14 +1,15 @@
 """A scheme is a choice of parts. Each kind says how to build them, as a link and as blocks."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
 
 from numpy.typing import ArrayLike
 
 from .. import _native
 from .ideal import IdealLink
-from .settings import SchemeSettings
+from .settings import LinkSettings, VoteSettings
 from .shaping import coefficients_for, fdss_shaper
 
 
@@ -19,56 +20,78 @@ class Ends:
     transmitter: list[Any]
     receiver: list[Any]
     coherent: bool
-    """Whether the mapper takes `csi` and sends `gain`."""
+    """Whether the mapper takes `csi`."""
+    sends_gain: bool
+    """Whether the mapper's `gain` goes to the receiver."""
 
 
+@dataclass(frozen=True)
 class Scheme(ABC):
+    defaults: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+    """Settings, of the link or of learning, that it has unless the user gives others."""
+
+    has_waveform: ClassVar[bool] = True
+    foreign_settings: ClassVar[tuple[str, ...]] = ()
+    """Those that it would silently ignore, and so refuses."""
+
     @property
     @abstractmethod
     def gives_signs(self) -> bool:
-        """Whether the aggregate is the majority of the signs, rather than the mean."""
-
-    backoff_db: float | None = None
-    """The default output back-off; None is a linear amplifier."""
-
-    has_waveform = True
+        """Whether the aggregate stands for the majority of the signs, rather than the mean."""
 
     @abstractmethod
-    def link(self, common: _native.LinkSettings, settings: SchemeSettings) -> Any:
+    def link(self, common: _native.LinkSettings, settings: LinkSettings) -> Any:
         """The object that computes rounds for `Link`."""
 
-    def ends(self, waveform: _native.Waveform, settings: SchemeSettings) -> Ends | None:
+    def ends(self, waveform: _native.Waveform, settings: LinkSettings) -> Ends | None:
         """The streaming blocks, or None if the scheme has no waveform."""
         return None
 
 
 @dataclass(frozen=True)
 class VoteScheme(Scheme):
-    """Signs as one of two spread bins, read by an energy detector with no channel knowledge."""
+    """Votes in one of two bins, read by an energy detector with no channel knowledge."""
 
-    spreading: str | ArrayLike = "chirp"
-    backoff_db: float | None = 3.3
+    spreading: str | ArrayLike | None = "chirp"
+    """As for the FDSS Shaper, or None to put the votes on the subcarriers themselves."""
+    payload: Literal["vote", "dither"] = "vote"
 
     @property
     def gives_signs(self) -> bool:
-        return True
+        return self.payload == "vote"
 
-    def link(self, common: _native.LinkSettings, settings: SchemeSettings) -> Any:
-        return _native.VoteLink(common, coefficients_for(common.waveform, self.spreading))
+    def link(self, common: _native.LinkSettings, settings: LinkSettings) -> Any:
+        return _native.VoteLink(common, self._mapping(common.waveform, settings), settings.soft)
 
-    def ends(self, waveform: _native.Waveform, settings: SchemeSettings) -> Ends:
+    def ends(self, waveform: _native.Waveform, settings: LinkSettings) -> Ends:
+        def shaper(mode: str) -> list[Any]:
+            return [] if self.spreading is None else [fdss_shaper(waveform, mode, self.spreading)]
+
+        mapper = _native.csc_mapper(waveform, self._mapping(waveform, settings))
+        detector = _native.energy_detector_mv(waveform, settings.soft, **self._format(settings))
         return Ends(
-            transmitter=[
-                _native.csc_mapper(waveform, settings.seed),
-                fdss_shaper(waveform, "shape", self.spreading),
-                _native.ofdm_modulator(waveform),
-            ],
-            receiver=[
-                _native.ofdm_demodulator(waveform),
-                fdss_shaper(waveform, "match", self.spreading),
-                _native.energy_detector_mv(waveform),
-            ],
+            transmitter=[mapper, *shaper("shape"), _native.ofdm_modulator(waveform)],
+            receiver=[_native.ofdm_demodulator(waveform), *shaper("match"), detector],
             coherent=False,
+            sends_gain=self.payload == "dither" and settings.bound is None,
+        )
+
+    def _format(self, settings: LinkSettings) -> dict[str, Any]:
+        return {
+            "payload": self.payload,
+            "repetitions": settings.repetitions,
+            "bound": settings.bound,
+            "seed": settings.seed,
+        }
+
+    def _mapping(self, waveform: _native.Waveform, settings: LinkSettings) -> _native.VoteSettings:
+        return _native.VoteSettings(
+            **self._format(settings),
+            abstain_below=settings.abstain_below,
+            phase_draws=settings.phase_draws,
+            coefficients=[]
+            if self.spreading is None
+            else coefficients_for(waveform, self.spreading),
         )
 
 
@@ -82,32 +105,29 @@ class AnalogScheme(Scheme):
     error_memory: bool = False
     orthogonal: bool = False
 
+    foreign_settings = tuple(VoteSettings.model_fields)
+
     @property
     def gives_signs(self) -> bool:
         return self.payload == "sign"
 
-    def link(self, common: _native.LinkSettings, settings: SchemeSettings) -> Any:
+    def link(self, common: _native.LinkSettings, settings: LinkSettings) -> Any:
         mapping = _native.AnalogSettings(**self._mapping(settings))
         return _native.AnalogLink(common, mapping, settings.unbiased)
 
-    def ends(self, waveform: _native.Waveform, settings: SchemeSettings) -> Ends:
+    def ends(self, waveform: _native.Waveform, settings: LinkSettings) -> Ends:
+        mapper = _native.analog_mapper(waveform, **self._mapping(settings))
+        aggregator = _native.matched_filter_aggregator(
+            waveform, settings.unbiased, **self._format(settings)
+        )
         return Ends(
-            transmitter=[
-                _native.analog_mapper(waveform, **self._mapping(settings)),
-                _native.ofdm_modulator(waveform),
-            ],
-            receiver=[
-                _native.matched_filter_aggregator(
-                    waveform, settings.unbiased, **self._format(settings)
-                )
-            ],
-            coherent=True,
+            [mapper, _native.ofdm_modulator(waveform)], [aggregator], coherent=True, sends_gain=True
         )
 
-    def _format(self, settings: SchemeSettings) -> dict[str, Any]:
+    def _format(self, settings: LinkSettings) -> dict[str, Any]:
         return {"payload": self.payload, "scramble": self.scramble, "seed": settings.seed}
 
-    def _mapping(self, settings: SchemeSettings) -> dict[str, Any]:
+    def _mapping(self, settings: LinkSettings) -> dict[str, Any]:
         return self._format(settings) | {
             "precorrection": self.precorrection,
             "error_memory": self.error_memory,
@@ -122,19 +142,38 @@ class IdealScheme(Scheme):
     """The exact mean or majority, with no air between."""
 
     majority: bool
+
     has_waveform = False
 
     @property
     def gives_signs(self) -> bool:
         return self.majority
 
-    def link(self, common: _native.LinkSettings, settings: SchemeSettings) -> Any:
+    def link(self, common: _native.LinkSettings, settings: LinkSettings) -> Any:
+        # Unused here, but a sweep or a saved run would carry a mistake in them along.
+        _native.AnalogLink(common, _native.AnalogSettings(), True)
         return IdealLink(self.majority)
 
 
+_CHIRP_BACKOFF = {"backoff_db": 3.3}
+
 SCHEMES: dict[str, Scheme] = {
-    "csc-mv": VoteScheme(),
+    "csc-mv": VoteScheme(defaults=_CHIRP_BACKOFF),
     "sgma": AnalogScheme(),
+    "csc-fast": VoteScheme(
+        defaults=_CHIRP_BACKOFF
+        | {
+            "votes_per_symbol": 6,
+            "phase_draws": 256,
+            "soft": True,
+            "update": "soft",
+            "momentum": 0.5,
+            "fraction": 0.25,
+        }
+    ),
+    "csc-mean": VoteScheme(payload="dither", defaults=_CHIRP_BACKOFF | {"repetitions": 16}),
+    "fsk-mv": VoteScheme(spreading=None, defaults={"votes_per_symbol": 27}),
+    "ppm-mv": VoteScheme(spreading="flat"),
     "obda": AnalogScheme(payload="sign", precorrection="inversion"),
     "obda-scrambled": AnalogScheme(payload="sign", precorrection="inversion", scramble=True),
     "baa": AnalogScheme(precorrection="inversion"),

@@ -16,7 +16,7 @@ class sensors(MessageBlock):
     """
 
     def __init__(self, readings: ArrayLike, rounds_per_second: float = 20, rounds: int = 0) -> None:
-        super().__init__("sensors", outputs=("model", "update"))
+        super().__init__("sensors", outputs=("model", "update"), update="a mapper or a Link")
         self.add_input("aggregate", source="the receiver's")
         if rounds < 0:
             raise ValueError(f"rounds must be 0 (no end) or more, not {rounds}")

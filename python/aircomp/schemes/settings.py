@@ -3,15 +3,17 @@
 Ranges are checked where a setting is used, in C++, so that every interface gives the same error.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 
 def _as_list(value: Any) -> Any:
     if hasattr(value, "tolist"):
         value = value.tolist()
-    return () if value is None else [value] if isinstance(value, int | float | str) else value
+    if isinstance(value, str):
+        return value.split(",")
+    return () if value is None else [value] if isinstance(value, int | float) else value
 
 
 def in_any_case(value: Any) -> Any:
@@ -75,15 +77,16 @@ class ChannelSettings(Settings):
     carrier_spread_hz: float = Field(
         default=0.0, description="Further offset, up to this either way, drawn once a device."
     )
+    antennas: int = Field(default=1, description="Receive antennas, whose energies add up.")
     csi_error: float = Field(default=0.0, description="Variance of the channel estimates' error.")
     path_loss_exponent: float = Field(default=4.0, description="Path loss exponent in a cell.")
 
 
 class PowerSettings(Settings):
-    backoff_db: Annotated[float | Literal["auto"] | None, BeforeValidator(in_any_case)] = Field(
-        default="auto",
-        description="Output back-off, in a cell the least allowed; none: a linear amplifier; "
-        "auto: 3.3 for chirps, else none.",
+    backoff_db: float | None = Field(
+        default=None,
+        description="Output back-off, in a cell the least allowed; none is a linear amplifier"
+        " (default: 3.3 for chirps, else none).",
     )
     saturation: float = Field(default=1.0, description="The amplifier's largest amplitude.")
     smoothness: float = Field(default=3.0, description="Smoothness of the Rapp curve (p).")
@@ -105,17 +108,62 @@ class CellSettings(Settings):
     )
 
 
-class SchemeSettings(Settings):
-    scheme: Name = Field(default="csc-mv", description="csc-mv, sgma, or a baseline.")
-    devices: int = Field(default=10, ge=1, le=100_000, description="Number of edge devices.")
-    seed: int = Field(default=1, ge=0, lt=2**63, description="Seed of every random draw.")
+class VoteSettings(Settings):
+    repetitions: int = Field(default=1, description="Votes sent for each value.")
+    abstain_below: float = Field(
+        default=0.0, description="Stay silent on values of smaller magnitude."
+    )
+    phase_draws: int = Field(
+        default=1, description="Keep the least peaky of this many phase draws."
+    )
+    soft: bool = Field(default=False, description="Give (E+ - E-) / (E+ + E-) instead of its sign.")
+    bound: float | None = Field(
+        default=None, description="Clip dithered values here (default: each round's largest)."
+    )
+
+
+class AnalogSettings(Settings):
     energy_gain: float | None = Field(
         default=None, description="Analog power gain E (default: each round's mean power is 1)."
     )
     threshold: float = Field(default=0.2, description="Least power gain that a device inverts.")
     unbiased: bool = Field(default=True, description="Divide an analog sum by the mean fading.")
+
+
+class CommonSettings(Settings):
+    scheme: Name = Field(
+        default="csc-mv",
+        description="csc-mv, sgma, csc-fast, csc-mean or a baseline; it sets some defaults.",
+    )
+    devices: int = Field(default=10, ge=1, le=100_000, description="Number of edge devices.")
+    seed: int = Field(default=1, ge=0, lt=2**63, description="Seed of every random draw.")
     shortcuts: bool = Field(default=True, description="Skip samples where that is exact.")
     threads: int | None = Field(default=None, description="Most threads to use (default: all).")
+
+
+class SchemeSettings(AnalogSettings, VoteSettings, CommonSettings):
+    """A scheme, and what adjusts it. A setting that is left out, or "auto", is the scheme's own."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_scheme_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        from .scheme import find_scheme  # it loads GNU Radio
+
+        scheme = find_scheme(in_any_case(given.get("scheme", cls.model_fields["scheme"].default)))
+        defaults = {"update": "sign" if scheme.gives_signs else "subgradient", **scheme.defaults}
+        left_open = {
+            name
+            for name, value in given.items()
+            if (name == "update" and value is None)
+            or (
+                name in LinkSettings.model_fields
+                and isinstance(value, str)
+                and in_any_case(value) == "auto"
+            )
+        }
+        return {name: value for name, value in defaults.items() if name in cls.model_fields} | {
+            name: value for name, value in given.items() if name not in left_open
+        }
 
 
 class LinkSettings(CellSettings, PowerSettings, ChannelSettings, WaveformSettings, SchemeSettings):

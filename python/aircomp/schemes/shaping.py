@@ -1,4 +1,6 @@
-"""The spectral shaping that turns a bin into a chirp."""
+"""The spectral shaping that turns a bin into a chirp, and the blocks that depend on it."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -51,3 +53,21 @@ def fdss_shaper(
     if mode not in modes:
         raise ValueError(f'mode must be "shape" or "match", not "{mode}"')
     return _native.fdss_shaper(waveform, coefficients_for(waveform, spreading), modes[mode])
+
+
+def csc_mapper(
+    waveform: _native.Waveform | None = None,
+    seed: int = 1,
+    spreading: str | ArrayLike = "chirp",
+    **settings: Any,
+) -> _native.csc_mapper:
+    """The CSC Mapper block.
+
+    Keywords: `payload`, `repetitions`, `bound`, `abstain_below` and `phase_draws`. Only the last
+    needs to know the `spreading` of the FDSS Shaper that follows.
+    """
+    waveform = waveform or _native.Waveform()
+    votes = _native.VoteSettings(seed=seed, **settings)
+    if votes.phase_draws > 1:
+        votes.coefficients = coefficients_for(waveform, spreading)
+    return _native.csc_mapper(waveform, votes)

@@ -16,6 +16,9 @@ struct link_settings {
     uint64_t seed = 1;
     int threads = 1;       ///< the most to use on a large round; results don't depend on it
     bool shortcuts = true; ///< if false, every sample is computed even where that isn't needed
+
+    /// Is called now and then in a long round, in the caller's thread, and may throw to abandon it.
+    std::function<void()> poll;
 };
 
 /// Everything between the mappers' symbols and the demodulator's, without a flowgraph.
@@ -31,6 +34,8 @@ public:
         buffer samples, received;
     };
 
+    using sender = std::function<void(size_t device, const transmitter::sink&)>;
+
     /// The mapper must outlive this. See transmitter for the coefficients.
     air(const link_settings& settings, const mapper& mapper, std::vector<complex> coefficients);
     air(const air&) = delete;
@@ -39,14 +44,21 @@ public:
     bool is_diagonal() const { return d_diagonal; }
     std::string method() const { return d_diagonal ? "subcarriers" : "samples"; }
 
+    const link_settings& settings() const { return d_settings; }
+    const channel_model& channel() const { return d_channel; }
+    size_t devices() const { return d_channel.devices(); }
+    size_t antennas() const { return d_channel.antennas(); }
     size_t threads() const { return size_t(d_settings.threads); }
     const power_control& power() const { return d_power; }
 
-    /// Draws the round's channels, and returns the devices' estimate of them.
+    /// Draws the round's channels, and returns the devices' estimate of those to the first antenna.
     channel_state start_round(const update& update);
 
     /// From a device's amplifier to the demodulator, padded with zeros as the table kernel needs.
-    const complex* response(size_t device) const { return &d_responses[device * d_stride]; }
+    const complex* response(size_t device, size_t antenna) const
+    {
+        return &d_responses[(antenna * devices() + device) * d_stride];
+    }
 
     /// The worker of that number, which is made on first use. Not for use inside in_parallel().
     worker& worker_at(size_t number);
@@ -59,11 +71,15 @@ public:
     /// next.
     const complex* carry(worker& worker, const burst& burst) const;
 
-    /// The same where is_diagonal() and the caller has a quicker way to add up the devices'
+    /// The same where the caller has a quicker way to add up the devices'
     /// symbols.
     const complex* carry(worker& worker,
                          const burst& burst,
                          const std::function<void(complex*)>& add_devices) const;
+
+    /// Takes a burst of `symbols` symbols sample by sample, as send(device, sink) gives them.
+    const complex* propagate(
+        worker& worker, const burst& burst, size_t symbols, const sender& send, bool noisy) const;
 
     /// Of the round that the mapper holds.
     round_cost cost() const;
@@ -72,8 +88,6 @@ public:
     std::vector<complex> samples(size_t device);
 
 private:
-    const complex* carry_samples(worker& worker, const burst& burst) const;
-
     link_settings d_settings;
     const mapper& d_mapper;
     std::vector<complex> d_coefficients;

@@ -31,6 +31,8 @@ public:
     void set_memory(std::vector<float> memory) { d_mapper.set_memory(std::move(memory)); }
 
 private:
+    const complex* carry(air::worker& worker, const burst& burst) const;
+
     link_settings d_settings;
     analog_mapper d_mapper;
     matched_filter d_filter;

@@ -5,6 +5,8 @@
 #include <gnuradio/aircomp/dsp/channel_model.h>
 #include <gnuradio/aircomp/dsp/mapper.h>
 
+#include <functional>
+
 namespace gr::aircomp::dsp {
 
 /// Puts values on subcarriers, pre-corrected so that the channel adds them coherently.
@@ -26,6 +28,13 @@ public:
     double power(size_t device) const override { return d_powers[device - d_update.first_device]; }
     std::string signature() const override { return d_settings.signature(); }
 
+    /// For real values and a linear path, whose response path(device, out) writes: adds the real
+    /// part of what map() would deliver for all of a burst's devices. The matched filter reads no
+    /// other.
+    void add_in_phase(const burst& burst,
+                      const std::function<void(size_t, complex*)>& path,
+                      complex* sums) const;
+
     /// What error_memory holds back for the next round, in the update's shape; empty before the
     /// first.
     const std::vector<float>& memory() const { return d_memory; }
@@ -35,6 +44,7 @@ private:
     void check(const update& update, const channel_state& csi) const;
     void find_weights(const channel_state& csi);
     void apply_memory();
+    size_t period(size_t values) const;
     double unscaled_power(size_t row, std::vector<double>& squares) const;
 
     waveform d_waveform;

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/aircomp/dsp/gain_report.h>
 #include <gnuradio/aircomp/dsp/waveform.h>
-
-#include <vector>
 
 namespace gr::aircomp::dsp {
 
@@ -24,9 +23,6 @@ struct analog_format {
     bool signs() const { return payload == "sign"; }
     size_t values_per_subcarrier() const { return signs() ? 2 : 1; }
     std::string signature() const;
-
-    /// Scrambles, or descrambles, values from position `first` on.
-    void apply_scrambling(uint64_t round, size_t first, size_t count, float* values) const;
 };
 
 /// What the devices do before they send. The defaults are SGMA's.
@@ -44,18 +40,6 @@ struct analog_settings : analog_format {
 
     /// E, the power gain common to all devices. By default it makes each round's mean power 1.
     std::optional<double> energy_gain;
-};
-
-/// What the receiver needs to know of a round's senders.
-struct gain_report {
-    uint64_t round = 0;
-    size_t devices = 0;         ///< whose signals overlap
-    double scale = 0;           ///< 1 / sqrt(E), or 0 if every value was 0
-    double mean_gain = 1;       ///< mu_h, the mean of the fading that pre-correction leaves
-    std::vector<float> senders; ///< how many devices used each subcarrier
-
-    /// Joins the report of other devices in the same round.
-    void merge(const gain_report& other);
 };
 
 } // namespace gr::aircomp::dsp

@@ -17,6 +17,9 @@ struct update {
 
     /// Throws std::invalid_argument, naming the first of the device's values that is not finite.
     [[noreturn]] void refuse(size_t device) const;
+
+    /// Refuses the first device that has such a value, if any does.
+    void require_finite() const;
 };
 
 /// One burst's place in its round.
@@ -29,7 +32,8 @@ struct burst {
     size_t devices = 1;     ///< how many send this index
     size_t first_value = 0; ///< where its values belong in the update
     size_t values = 0;
-    size_t size = 0; ///< values in the whole update
+    size_t size = 0;    ///< values in the whole update
+    size_t antenna = 0; ///< which of the receiver's it arrives at
 };
 
 /// Cuts a round into bursts.

@@ -34,6 +34,7 @@ public:
                   uint64_t seed);
 
     size_t devices() const { return d_devices; }
+    size_t antennas() const { return size_t(d_settings.antennas); }
 
     /// The taps that any device may have. It always includes delay 0.
     delay_line::span span() const { return d_span; }
@@ -51,11 +52,16 @@ public:
     /// Whether each subcarrier of a symbol is only multiplied by a gain that holds for the round.
     bool is_diagonal() const;
 
+    /// The same but for carrier offsets: no symbol reaches into the next one's window, and the taps
+    /// hold.
+    bool keeps_symbols_apart() const;
+
     /// See fading_process for `start` and `step`.
-    device_channel draw(uint64_t round, size_t device, double start = 0, double step = 0) const;
+    device_channel
+    draw(uint64_t round, size_t device, size_t antenna, double start = 0, double step = 0) const;
 
     /// The true responses, and an estimate from them with the error of the settings.
-    channel_state state(uint64_t round);
+    channel_state state(uint64_t round, size_t antenna = 0);
     channel_state estimate(channel_state state) const;
 
 private:

@@ -31,6 +31,8 @@ struct channel_settings {
     double reference_distance_m = 10;
     double path_loss_exponent = 4; ///< alpha
 
+    int antennas = 1; ///< of the receiver, each with fading and noise of its own
+
     double csi_error = 0; ///< variance of the error of each subcarrier's estimate
 };
 

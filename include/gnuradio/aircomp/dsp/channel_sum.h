@@ -23,8 +23,8 @@ public:
     /// Samples by which the sum lags.
     size_t latency() const { return d_model.latency(); }
 
-    /// Starts a device's signal, which begins `start` samples into the round.
-    void open(uint64_t round, size_t device, uint64_t start);
+    /// Starts a device's signal to an antenna, which begins `start` samples into the round.
+    void open(uint64_t round, size_t device, size_t antenna, uint64_t start);
 
     /// Takes the signal's next samples, times `gain`.
     void push(const complex* in, size_t count, float gain);

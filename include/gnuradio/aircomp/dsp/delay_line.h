@@ -9,7 +9,7 @@ namespace gr::aircomp::dsp {
 
 /// Turns paths at any delays into taps at whole samples of the stream.
 ///
-/// A fractional delay is a Kaiser-windowed sinc, true to -70 dB within 0.45 sample_rate of the
+/// A fractional delay is a Kaiser-windowed sinc, true to -69 dB within 0.45 sample_rate of the
 /// carrier. Oversampling makes it short enough to fit inside the prefix.
 class delay_line
 {

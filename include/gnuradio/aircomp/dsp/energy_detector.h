@@ -1,27 +1,43 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/aircomp/dsp/waveform.h>
+#include <gnuradio/aircomp/dsp/vote_settings.h>
 
 namespace gr::aircomp::dsp {
 
 /// Compares the energy in each vote's two windows of 1 + guard bins, which open `lead` bins early.
+/// It adds up the energies of a value's repetitions, and of all antennas.
 class energy_detector
 {
 public:
-    explicit energy_detector(const waveform& waveform) : d_layout(waveform) {}
+    /// With `soft`, a majority is (E+ - E-) / (E+ + E-) instead of that number's sign.
+    energy_detector(const waveform& waveform, const vote_format& format, bool soft);
 
-    const vote_layout& layout() const { return d_layout; }
+    const vote_format& format() const { return d_format; }
+    size_t slots_per_symbol() const { return d_layout.votes; }
+    std::string signature() const { return d_format.signature(d_layout); }
 
-    /// Reads `count` votes from symbols of bins. For each it writes the energies for +1 and for -1,
-    /// in units of one device's vote, and the majority: +1, -1, or 0 if the energies are equal.
-    /// Throws std::invalid_argument if an energy is not finite.
-    void detect(const complex* bins, size_t count, float* energies, float* votes) const;
+    /// Forgets the last round, and returns the new one's number of values.
+    size_t start_round(size_t slots);
+
+    /// Takes one antenna's symbols of bins for `count` slots. Threads may add different slots at
+    /// once.
+    void add(const complex* bins, size_t first_slot, size_t count);
+
+    /// For each value, writes the mean energies for +1 and for -1, in units of one device's vote,
+    /// and the aggregate: the majority, which is 0 for equal energies, or the mean of dithered
+    /// values within `bound`. Throws std::invalid_argument if an energy is not finite.
+    void finish(uint64_t round, size_t antennas, double bound, float* energies, float* aggregate);
 
 private:
     float window_energy(const complex* bins, size_t bin) const;
+    void unscramble(uint64_t round);
+    double contrast() const;
 
     vote_layout d_layout;
+    vote_format d_format;
+    bool d_soft;
+    std::vector<float> d_energies; ///< two a slot
 };
 
 } // namespace gr::aircomp::dsp

@@ -14,6 +14,8 @@ enum class purpose : uint64_t {
     noise = 5,
     estimation = 6,
     scrambling = 7,
+    dither = 8,
+    phases = 9,
 };
 
 /// Random numbers by address: each is a function of (seed, purpose, round, device, position), so it
@@ -34,5 +36,9 @@ public:
 private:
     uint64_t d_key;
 };
+
+/// Flips the signs of values, from position `first` on, by a sequence that all devices share.
+/// Doing so again undoes it.
+void scramble_signs(uint64_t seed, uint64_t round, size_t first, size_t count, float* values);
 
 } // namespace gr::aircomp::dsp

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/aircomp/dsp/waveform.h>
+#include <gnuradio/aircomp/dsp/burst.h>
+#include <gnuradio/aircomp/dsp/random.h>
 
 namespace gr::aircomp::dsp {
 
@@ -11,13 +12,16 @@ class receiver_noise
 public:
     receiver_noise(const waveform& waveform, std::optional<double> snr_db, uint64_t seed);
 
-    /// Adds the noise of a burst, or of an untagged stream, from sample `position` on.
-    void add(uint64_t round, size_t index, uint64_t position, size_t count, complex* samples) const;
+    /// Adds the noise of a burst, from sample `position` on. An untagged stream is the default
+    /// burst.
+    void add(const burst& burst, uint64_t position, size_t count, complex* samples) const;
 
     /// Adds noise of the strength that the demodulator would deliver, to a whole burst's symbols.
-    void add_to_subcarriers(uint64_t round, size_t index, size_t count, complex* subcarriers) const;
+    void add_to_subcarriers(const burst& burst, size_t count, complex* subcarriers) const;
 
 private:
+    random_stream stream_of(const burst& burst) const;
+
     uint64_t d_seed;
     double d_sample_power, d_subcarrier_power;
 };

@@ -18,6 +18,8 @@ class transmitter
 public:
     using sink = std::function<void(const complex* items, size_t count)>;
 
+    using source = std::function<void(size_t first_symbol, size_t count, complex* out)>;
+
     /// Without `coefficients`, the mapper's symbols are the subcarriers.
     transmitter(const waveform& waveform,
                 const mapper& mapper,
@@ -27,7 +29,10 @@ public:
     /// Hands a device's burst to `take` in pieces, as samples at the amplifier's output.
     void send_samples(const burst& burst, size_t device, const sink& take);
 
-    /// The same as symbols: what the used subcarriers hold at the amplifier's output.
+    /// The same for a burst of other symbols than the mapper's.
+    void send_samples(size_t symbols, const source& write, size_t device, const sink& take);
+
+    /// A mapper's burst as symbols: what the used subcarriers hold at the amplifier's output.
     void send_symbols(const burst& burst, size_t device, const sink& take);
 
     /// One step of send_symbols(), from the mapper's symbols on. The result lasts until the next
@@ -35,9 +40,15 @@ public:
     const complex* radiate(const complex* mapped, size_t symbols, size_t device);
 
 private:
+    size_t symbols_in(const burst& burst) const
+    {
+        return divide_up(burst.values, d_mapper.values_per_symbol());
+    }
+    source mapped(const burst& burst, size_t device) const;
+
     /// Calls use(count) with each step's symbols in d_mapped.
     template <typename Use>
-    void map_steps(const burst& burst, size_t device, const Use& use);
+    void in_steps(size_t symbols, const source& write, const Use& use);
 
     const complex* shape(const complex* mapped, size_t symbols);
 

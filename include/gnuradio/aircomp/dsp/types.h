@@ -31,6 +31,12 @@ constexpr size_t round_up(size_t total, size_t part)
     return divide_up(total, part) * part;
 }
 
+/// exp(2 pi i cycles)
+inline std::complex<double> phasor(double cycles)
+{
+    return std::polar(1.0, 2 * pi * std::fmod(cycles, 1));
+}
+
 /// Several times quicker than std::fill, which goes one complex number at a time.
 inline complex* clear(complex* samples, size_t count)
 {

@@ -1,40 +1,51 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/aircomp/dsp/gain_report.h>
 #include <gnuradio/aircomp/dsp/mapper.h>
+#include <gnuradio/aircomp/dsp/vote_alphabet.h>
 
 namespace gr::aircomp::dsp {
 
-/// Draws the codes of a device's votes: a random quarter turn in bits 0 and 1, and in bit 2 a one
-/// for a negative value. A zero, and any position past the update's end, gets a random sign.
-void draw_votes(const update& update,
+/// Draws the codes (see vote_alphabet) for the signs of `given` of a device's values, which stand
+/// at positions from `first` on. A zero gets a random sign, as do the further codes up to `count`.
+void draw_signs(const update& update,
                 uint64_t seed,
                 size_t device,
-                size_t first_value,
+                size_t first,
+                const float* values,
+                size_t given,
                 size_t count,
                 uint8_t* codes);
 
-/// Puts the sign of each value in one of two bins, as a random QPSK phasor.
+/// Puts each vote in one of two bins, as a QPSK phasor. To its plan, each slot is a value.
 class vote_mapper final : public mapper
 {
 public:
-    vote_mapper(const waveform& waveform, uint64_t seed);
+    vote_mapper(const waveform& waveform, const vote_settings& settings);
 
-    void start_round(const update& update);
+    const vote_settings& settings() const { return d_settings; }
+    const vote_alphabet& alphabet() const { return d_alphabet; }
 
-    /// The two halves of map(): draw_votes() for this round, and placing the votes drawn.
-    void draw(size_t device, size_t first_value, size_t count, uint8_t* codes) const;
-    void place(const uint8_t* codes, size_t symbols, complex* out) const;
+    /// The report's scale is the bound of dithered values.
+    gain_report start_round(const update& update);
 
-    void map(size_t device, size_t first_value, size_t symbols, complex* out) const override;
-    size_t values_per_symbol() const override { return d_layout.votes; }
-    double power(size_t) const override { return 1; }
-    std::string signature() const override { return d_layout.signature(); }
+    /// The codes of a device's slots in this round, which map() has the alphabet place.
+    void draw(size_t device, size_t first_slot, size_t count, uint8_t* codes) const;
+
+    void map(size_t device, size_t first_slot, size_t symbols, complex* out) const override;
+    size_t values_per_symbol() const override { return d_alphabet.layout().votes; }
+    double power(size_t device) const override;
+    std::string signature() const override { return d_settings.signature(d_alphabet.layout()); }
 
 private:
+    std::vector<float> fill_slots(size_t device, size_t first_slot, size_t count) const;
+
     waveform d_waveform;
-    vote_layout d_layout;
-    uint64_t d_seed;
+    vote_settings d_settings;
+    vote_alphabet d_alphabet;
+    float d_bound = 0;
+    std::vector<double> d_powers; ///< by row, if devices may abstain
 };
 
 } // namespace gr::aircomp::dsp

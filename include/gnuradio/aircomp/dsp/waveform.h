@@ -54,9 +54,6 @@ struct vote_layout {
     /// The bin that a vote excites. Side 0 stands for +1 and side 1 for -1.
     size_t bin(size_t vote, size_t side) const { return (2 * vote + side) * (1 + guard); }
 
-    /// What the mapper and the detector must agree on.
-    std::string signature() const;
-
     size_t bins, votes, guard, lead;
 };
 
