@@ -7,6 +7,7 @@ from typing import Any
 from gnuradio import gr
 
 from .. import _native
+from ..learning.devices import Devices
 from ..learning.edge_devices_block import edge_devices
 from ..learning.learner_block import learner
 from ..learning.own_task import build_task
@@ -17,7 +18,6 @@ from ..learning.training import Metrics, Training
 from ..runtime.run import run
 from ..schemes.chain import Chain
 from ..schemes.link import Link
-from ..schemes.scheme import find_scheme
 from ..schemes.settings import LinkSettings
 from .files import validated
 from .settings import Experiment
@@ -27,16 +27,13 @@ class Run:
     """An experiment, built and checked, so that bad settings fail before anything is written.
 
     Attributes:
-        experiment: the settings, with `update` chosen by the scheme unless it was given.
+        experiment: the settings, completed with the scheme's own.
         training: the task and the server, with the model so far.
     """
 
     def __init__(self, experiment: Experiment, task: Task | None = None) -> None:
-        update = "sign" if find_scheme(experiment.scheme).gives_signs else "subgradient"
         data = experiment.data and experiment.data.absolute()
-        self.experiment = experiment.model_copy(
-            update={"update": experiment.update or update, "data": data}
-        )
+        self.experiment = experiment.model_copy(update={"data": data})
         self._observers: list[Callable[[Metrics], None]] = []
         build = self._build_link if experiment.engine == "link" else self._build_blocks
         self._play = build(task)
@@ -81,14 +78,12 @@ class Run:
             task or make_task(self.experiment), self.experiment, self._report
         )
         training.transmitter = link
-        devices = range(self.experiment.devices)
+        devices, everyone = Devices(training.task, self.experiment), range(self.experiment.devices)
 
         def play() -> None:
             while not training.is_finished:
                 number = training.next_round
-                aggregate = link(
-                    training.task.gradients(training.server.model, number, devices), number
-                )
+                aggregate = link(devices.updates(training.server.model, number, everyone), number)
                 training.advance(aggregate, link.airtime_s, link.energy)
 
         return play

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..runtime.message_block import MessageBlock
 from ..runtime.pdu import Pmt, read_pdu, update_pdu
+from .devices import Devices
 from .settings import LearningSettings
 from .task import Task
 from .tasks import make_task
@@ -29,27 +30,16 @@ class edge_devices(MessageBlock):
         count: int | None = None,
         task: Task | None = None,
     ) -> None:
-        super().__init__("edge_devices", outputs=("update",))
+        super().__init__("edge_devices", outputs=("update",), update="a mapper or a Link")
         self.add_input("model", source="the Learner's")
         end = settings.devices if count is None else first_device + count
         if not 0 <= first_device < end <= settings.devices:
             raise ValueError(
                 f"devices {first_device} to {end - 1} are not among the task's {settings.devices}"
             )
-        self._devices = range(first_device, end)
+        self._numbers = range(first_device, end)
         self._task_name = settings.task
-        self._task = task or make_task(settings)
-        self._interrupted: Pmt | None = None
-
-    def on_start(self) -> None:
-        self._interrupted = None
-        if not self.has_listener("update"):
-            raise ValueError('connect its "update" port to a mapper or a Link')
-
-    def on_resume(self) -> None:
-        pdu, self._interrupted = self._interrupted, None
-        if pdu is not None:
-            self.on_model(pdu)
+        self._devices = Devices(task or make_task(settings), settings)
 
     def on_model(self, pdu: Pmt) -> None:
         metadata, model = read_pdu(pdu)
@@ -58,15 +48,14 @@ class edge_devices(MessageBlock):
                 f"the ends don't match: the Learner's task is {metadata['task']}, but the devices'"
                 f" is {self._task_name}"
             )
-        step = max(1, _VALUES_AT_A_TIME // self._task.size)
+        step = max(1, _VALUES_AT_A_TIME // self._devices.task.size)
         parts = []
-        for first in range(0, len(self._devices), step):
+        for first in range(0, len(self._numbers), step):
             if self.is_stopping():
-                self._interrupted = pdu
-                return
+                raise InterruptedError
             parts.append(
-                self._task.gradients(model, metadata["round"], self._devices[first : first + step])
+                self._devices.updates(model, metadata["round"], self._numbers[first : first + step])
             )
         self.publish(
-            "update", update_pdu(np.concatenate(parts), metadata["round"], self._devices.start)
+            "update", update_pdu(np.concatenate(parts), metadata["round"], self._numbers.start)
         )

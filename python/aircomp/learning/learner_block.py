@@ -45,7 +45,9 @@ class learner(MessageBlock):
             raise ValueError("give `out` or `save_under`, not both")
         if resume and not out:
             raise ValueError("`resume` needs `out`, the folder of the run")
-        super().__init__("learner", outputs=("model", "metrics", "loss", "score"))
+        super().__init__(
+            "learner", outputs=("model", "metrics", "loss", "score"), model="Edge Devices"
+        )
         self.add_input("aggregate", source="the receiver's")
         self._settings = settings.model_copy(update={"update": settings.update or "sign"})
         self._pace = Pace(rounds_per_second)
@@ -60,8 +62,6 @@ class learner(MessageBlock):
         if self._has_started:
             self._begin(self.training.task)
         self._has_started, self._folder = True, None
-        if not self.has_listener("model"):
-            raise ValueError('connect its "model" port to Edge Devices')
         if self._save_under:
             self._out = numbered_folder(Path(self._save_under), self._settings.task_label)
         if self._out:

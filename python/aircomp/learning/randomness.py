@@ -14,6 +14,7 @@ class Purpose(IntEnum):
     BATCH = 4
     INITIAL_MODEL = 5
     PROBE = 6
+    SUBSETS = 7
 
 
 def generator(seed: int, purpose: Purpose, round_number: int = 0) -> np.random.Generator:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from .arrays import Doubles, Floats, State
 from .settings import LearningSettings
 from .steps import Steps, length
+from .subsets import Subsets
 from .task import Task
 
 # Analog noise grows with the gradients, so at a hopeless SNR a free model overflows. A ball this
@@ -35,6 +36,8 @@ class Server:
         self.steps = _choose_steps(task, settings)
         self._iterate: Doubles = self.model.astype(np.float64)
         self.radius = settings.radius or _DEFAULT_RADIUS_FACTOR * max(1.0, length(self._iterate))
+        self._subsets = Subsets(task.size, settings)
+        self._velocity: Doubles = np.zeros(task.size if settings.momentum else 0)
         self._weighted_sum = np.zeros(task.size)
         self._total_weight = 0.0
 
@@ -53,6 +56,8 @@ class Server:
         """
         round_number = self.round + 1
         direction = self._direction(aggregate, round_number)
+        if momentum := self._settings.momentum:
+            direction = self._velocity = momentum * self._velocity + (1 - momentum) * direction
         step = self.steps.at(round_number, direction)
         with np.errstate(over="ignore", invalid="ignore"):
             self._move_to(self._iterate - step * direction, round_number, step)
@@ -67,6 +72,7 @@ class Server:
         return {
             "round": np.array(self.round),
             "iterate": self._iterate,
+            "velocity": self._velocity,
             "weighted_sum": self._weighted_sum,
             "total_weight": np.array(self._total_weight),
         }
@@ -79,6 +85,7 @@ class Server:
         self.round = int(state["round"])
         self._iterate = state["iterate"]
         self.model = self._iterate.astype(np.float32)
+        self._velocity = state["velocity"]
         self._weighted_sum = state["weighted_sum"]
         self._total_weight = float(state["total_weight"])
 
@@ -88,10 +95,10 @@ class Server:
 
     def _direction(self, aggregate: ArrayLike, round_number: int) -> Doubles:
         values = np.asarray(aggregate, dtype=np.float64)
-        if values.shape != self.model.shape:
+        if values.shape != (self._subsets.size,):
             raise ValueError(
                 f"round {round_number}: the aggregate has the wrong length: shape {values.shape}"
-                f" for a model of {self.model.size} parameters"
+                f" for {self._subsets.size} of the model's {self.model.size} parameters"
             )
         finite = np.isfinite(values)
         if not finite.all():
@@ -99,7 +106,11 @@ class Server:
                 f"round {round_number}: the aggregate holds NaN or infinity,"
                 f" first at index {finite.argmin()}"
             )
-        return np.sign(values) if self._settings.update == "sign" else values
+        direction = np.zeros(self.model.size)
+        direction[self._subsets.at(round_number)] = (
+            np.sign(values) if self._settings.update == "sign" else values
+        )
+        return direction
 
     def _move_to(self, point: Doubles, round_number: int, step: float) -> None:
         norm = length(point)
@@ -128,8 +139,8 @@ class Server:
 
 def _choose_steps(task: Task, settings: LearningSettings) -> Steps:
     if settings.update is None:
-        raise ValueError("the server needs `update` set to sign or subgradient")
-    default = task.default_steps(settings.update)
+        raise ValueError("the server needs `update` set to sign, soft or subgradient")
+    default = task.default_steps("subgradient" if settings.update == "subgradient" else "sign")
     if settings.step_rule == "strongly-convex":
         if settings.step is None and task.strong_convexity == 0:
             raise ValueError("the strongly-convex step rule needs `l2` above 0, or `step` as 1/μ")

@@ -9,7 +9,7 @@ from pydantic_core import PydanticCustomError
 
 TASK_NAMES = ("digits", "softmax", "lasso", "elastic-net", "svm", "lad", "mnist")
 Partition = Literal["equal", "label", "dirichlet"]
-Update = Literal["sign", "subgradient"]
+Update = Literal["sign", "soft", "subgradient"]
 StepRule = Literal["constant", "inverse-sqrt", "inverse", "normalised", "strongly-convex"]
 Averaging = Literal["none", "step-weighted", "k-weighted", "tail"]
 Precision = Literal["float32", "bfloat16"]
@@ -59,10 +59,22 @@ class LearningSettings(BaseModel):
     )
 
     update: Update | None = Field(
-        default=None, description="Majority-vote signSGD or subgradient descent."
+        default=None, description="Step along the majority, along soft votes, or along the mean."
     )
     step: float | None = Field(default=None, gt=0, description="Step size in the first round.")
     step_rule: StepRule | None = Field(default=None, description="How the step size changes.")
+    momentum: float = Field(
+        default=0.0, ge=0, lt=1, description="Share of its last direction that the server keeps."
+    )
+    fraction: float = Field(
+        default=1.0, gt=0, le=1, description="Share of the coordinates sent in a round."
+    )
+    local_steps: int = Field(
+        default=1, ge=1, le=10_000, description="Gradients that a device takes in a round."
+    )
+    local_step: float | None = Field(
+        default=None, gt=0, description="Step size between those gradients."
+    )
     radius: float | None = Field(
         default=None, gt=0, description="Radius of the ball that the model is projected onto."
     )

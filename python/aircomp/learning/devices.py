@@ -1,0 +1,37 @@
+"""The devices' side of a round: turn a model into updates."""
+
+import numpy as np
+
+from .arrays import Floats
+from .settings import LearningSettings
+from .subsets import Subsets
+from .task import Task
+
+
+class Devices:
+    """Each device's update is its gradient, or the mean along a few local steps of its own."""
+
+    def __init__(self, task: Task, settings: LearningSettings) -> None:
+        self.task = task
+        self._subsets = Subsets(task.size, settings)
+        self._local_steps = settings.local_steps
+        self._local_step = settings.local_step
+
+    def updates(self, model: Floats, round_number: int, devices: range) -> Floats:
+        """A row for each device, with the round's coordinates."""
+        first_batch = (round_number - 1) * self._local_steps + 1
+        rows = self.task.gradients(model, first_batch, devices)
+        if self._local_steps > 1:
+            rows = np.stack(
+                [self._walk(model, first_batch, *each) for each in zip(devices, rows, strict=True)]
+            )
+        subset = self._subsets.at(round_number)
+        return rows if isinstance(subset, slice) else rows.take(subset, axis=1)
+
+    def _walk(self, model: Floats, first_batch: int, device: int, total: Floats) -> Floats:
+        # Unless told otherwise, the whole walk is as long as one of the task's own steps.
+        step = self._local_step or self.task.default_steps("subgradient").size / self._local_steps
+        for batch in range(first_batch + 1, first_batch + self._local_steps):
+            local_model = model - np.float32(step) * total
+            total = total + self.task.gradients(local_model, batch, range(device, device + 1))[0]
+        return total / np.float32(self._local_steps)

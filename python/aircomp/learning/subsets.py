@@ -1,0 +1,30 @@
+"""Which of the model's coordinates cross the air in a round."""
+
+import math
+
+import numpy as np
+
+from .arrays import Indices
+from .randomness import Purpose, generator
+from .settings import LearningSettings
+
+
+class Subsets:
+    """Both ends walk round one seeded shuffle, so every coordinate gets its turn equally often.
+
+    Attributes:
+        size: how many coordinates a round has.
+    """
+
+    def __init__(self, model_size: int, settings: LearningSettings) -> None:
+        self.size = math.ceil(model_size * settings.fraction)
+        self._order: Indices | None = None
+        if self.size < model_size:
+            self._order = generator(settings.seed, Purpose.SUBSETS).permutation(model_size)
+
+    def at(self, round_number: int) -> Indices | slice:
+        """An index into the model."""
+        if self._order is None:
+            return slice(None)
+        first = (round_number - 1) * self.size % len(self._order)
+        return np.sort(self._order.take(np.arange(first, first + self.size), mode="wrap"))
