@@ -10,7 +10,7 @@ import pytest
 from gnuradio import aircomp, blocks, gr
 from gnuradio.aircomp import analysis
 from support.estimates import gaussian, updates
-from support.flowgraphs import ANY_CHUNK, run, source_of
+from support.flowgraphs import ANY_CHUNK, limit_chunks, run, source_of
 
 LENGTH = 4096
 PROBES = {
@@ -34,10 +34,12 @@ def chirps():
 def probed(probe, samples, port=None, chunk=ANY_CHUNK):
     """Runs the samples into the probe, and returns the messages of a port."""
     flowgraph, store = gr.top_block(), blocks.message_debug()
-    flowgraph.connect(source_of(samples), probe)
+    source = source_of(samples)
+    flowgraph.connect(source, probe)
     if port:
         flowgraph.msg_connect(probe, port, store, "store")
-    run(flowgraph, chunk)
+    limit_chunks([source], chunk)
+    run(flowgraph)
     return messages_of(store)
 
 

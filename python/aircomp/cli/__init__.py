@@ -19,6 +19,8 @@ class _Commands(click.Group):
             return super().invoke(context)
         except (ValueError, OSError, FlowgraphError) as error:
             raise click.ClickException(str(error)) from None
+        except ImportError as error:
+            raise click.ClickException(f"{error}. `aircomp doctor` explains what to do") from None
         except MemoryError:
             raise click.ClickException(
                 "this machine has too little memory for these settings"

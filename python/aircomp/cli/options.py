@@ -14,7 +14,7 @@ class SettingOption(click.Option):
     def __init__(self, name: str, field: FieldInfo, section: str) -> None:
         flag = name.replace("_", "-")
         self.section = section
-        self.is_list = get_origin(field.annotation) is tuple
+        is_list = get_origin(field.annotation) is tuple
         default = "" if field.default in (None, ()) else f"  [default: {_spell(field.default)}]"
         if field.annotation is bool:
             super().__init__(
@@ -23,15 +23,10 @@ class SettingOption(click.Option):
         else:
             choices = _choices(field.annotation)
             listed = f" One of: {', '.join(choices)}." if len(choices) > 1 else ""
-            metavar = "X,X,..." if self.is_list else "X"
+            metavar = "X,X,..." if is_list else "X"
             super().__init__(
                 [f"--{flag}"], metavar=metavar, help=f"{field.description}{listed}{default}"
             )
-
-    def type_cast_value(self, ctx: click.Context, value: Any) -> Any:
-        if self.is_list and isinstance(value, str) and value.lower() != "none":
-            return value.split(",")
-        return super().type_cast_value(ctx, value)
 
 
 class SettingsCommand(click.Command):

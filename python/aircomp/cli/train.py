@@ -16,8 +16,10 @@ _SCORES = {"loss": "loss {:.4g}", "accuracy": "accuracy {:.1%}", "test_error": "
 
 @with_settings(
     {
-        "Scheme": link.SchemeSettings,
+        "Scheme": link.CommonSettings,
         "Learning": LearningSettings,
+        "Votes": link.VoteSettings,
+        "Analog values": link.AnalogSettings,
         "Channel": link.ChannelSettings,
         "Amplifier": link.PowerSettings,
         "Cell": link.CellSettings,

@@ -1,6 +1,7 @@
 """Reading settings as people type them, with errors that name the setting and its line."""
 
 import difflib
+import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,9 +19,19 @@ def setting_name(typed: object) -> str:
     return "_".join(str(typed).lower().replace("-", " ").split())
 
 
+class _Typed(str):
+    """Text that knows where in a file it stands."""
+
+    place = ""
+
+
 def setting_value(typed: Any) -> Any:
     """None for the ways to spell it; other text is left to the settings' types."""
-    return None if isinstance(typed, str) and typed.strip().lower() in ("none", "null") else typed
+    if not isinstance(typed, str):
+        return typed
+    if re.fullmatch(r"\de\+?\d", typed):  # which a whole-number setting would refuse
+        return str(int(float(typed)))
+    return None if typed.strip().lower() in ("none", "null") else typed
 
 
 def require_known(name: str, known: Collection[str], place: str = "") -> None:
@@ -36,7 +47,8 @@ def read_settings(path: Path, known: Collection[str]) -> dict[str, Any]:
         document = yaml.compose(path.read_bytes(), yaml.SafeLoader)
     except yaml.YAMLError as error:
         raise ValueError(f"{path} is not valid YAML: {error}") from None
-    settings = read_mapping(document, {*known, "format", "version"}, path) if document else {}
+    is_empty = document is None or document.value == ""
+    settings = {} if is_empty else read_mapping(document, {*known, "format", "version"}, path)
     settings.pop("version", None)
     if (found := settings.pop("format", str(FORMAT))) != str(FORMAT):
         raise ValueError(f"{path} has format {found}, and this version reads format {FORMAT}")
@@ -45,8 +57,10 @@ def read_settings(path: Path, known: Collection[str]) -> dict[str, Any]:
     return settings
 
 
-def read_mapping(node: yaml.Node, known: Collection[str], path: Path) -> dict[str, Any]:
-    if not isinstance(node, yaml.MappingNode):
+def read_mapping(
+    node: yaml.Node, known: Collection[str], path: Path, depth: int = 0
+) -> dict[str, Any]:
+    if not isinstance(node, yaml.MappingNode) or depth > 1:
         raise ValueError(f"{path}, line {node.start_mark.line + 1}: expected `setting: value`")
     settings: dict[str, Any] = {}
     for key, value in node.value:
@@ -54,19 +68,23 @@ def read_mapping(node: yaml.Node, known: Collection[str], path: Path) -> dict[st
         require_known(name, known, place)
         if name in settings:
             raise ValueError(f"{place}{name} is given twice")
-        settings[name] = _read_value(value, known, path)
+        if value.value == "" and value.tag.endswith(":null"):
+            raise ValueError(f"{place}{name} has no value; write none to switch it off")
+        settings[name] = _read_value(value, known, path, depth)
     return settings
 
 
-def _read_value(node: yaml.Node, known: Collection[str], path: Path) -> Any:
+def _read_value(node: yaml.Node, known: Collection[str], path: Path, depth: int) -> Any:
     """Scalars stay text, since YAML's own guesses read `010` as 8 and `no` as false."""
     if isinstance(node, yaml.MappingNode):
-        return read_mapping(node, known, path)
+        return read_mapping(node, known, path, depth + 1)
     if isinstance(node, yaml.SequenceNode):
         if not all(isinstance(item, yaml.ScalarNode) for item in node.value):
             raise ValueError(f"{path}, line {node.start_mark.line + 1}: expected a plain list")
-        return [_read_value(item, known, path) for item in node.value]
-    return None if node.tag.endswith(":null") else setting_value(node.value)
+        return [_read_value(item, known, path, depth) for item in node.value]
+    typed = _Typed(node.value)
+    typed.place = f"{path}, line {node.start_mark.line + 1}: "
+    return None if node.tag.endswith(":null") else setting_value(typed)
 
 
 def validated(model: type[Model], settings: Mapping[str, Any]) -> Model:
@@ -77,5 +95,10 @@ def validated(model: type[Model], settings: Mapping[str, Any]) -> Model:
         return model(**settings)
     except ValidationError as error:
         first = error.errors()[0]
+        if not first["loc"]:  # the scheme, on which the other settings' defaults depend
+            place = getattr(settings.get("scheme"), "place", "")
+            raise ValueError(f"{place}{first['ctx']['error']}") from None
+        name, wrong = str(first["loc"][0]), first["input"]
+        place = getattr(wrong, "place", getattr(settings.get(name), "place", ""))
         cause = first["msg"].replace("Input should", "must", 1)
-        raise ValueError(f"{first['loc'][0]} can't be {first['input']!r}: {cause}") from None
+        raise ValueError(f"{place}{name} can't be {wrong!r}: {cause}") from None
