@@ -192,7 +192,7 @@ def test_ctrl_c_saves_the_rounds_so_far(tmp_path, engine):
     command = [AIRCOMP, "train", "--rounds", "1000000", "--engine", engine, "--out", tmp_path]
     metrics = tmp_path / "metrics.csv"
     with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True) as process:
-        while process.poll() is None and not (metrics.exists() and metrics.stat().st_size):
+        while process.poll() is None and not (metrics.exists() and "\n1," in metrics.read_text()):
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)
         errors = process.stderr.read()
