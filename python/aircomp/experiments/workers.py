@@ -3,12 +3,14 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import Counter, deque
 from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
+from importlib import import_module
 from importlib.util import find_spec
 from multiprocessing.connection import Connection
 from typing import Any
@@ -74,15 +76,16 @@ def on_local_cores(work: Callable[[str], Any], jobs: list[str]) -> Outcomes:
 def on_cluster(scheduler: str, work: Callable[[str], Any], jobs: list[str]) -> Outcomes:
     """The workers of the Dask scheduler at this address, which moves a dead worker's jobs."""
     if find_spec("distributed") is None:
-        raise ValueError("a scheduler needs Dask; install it with `pip install distributed`")
-    from distributed import Client, KilledWorker, as_completed
+        command = f"{sys.executable} -m pip install distributed"
+        raise ValueError(f"a scheduler needs Dask; install it with `{command}`")
+    dask = import_module("distributed")
 
-    with Client(scheduler, timeout=_CONNECT_TIMEOUT_S, set_as_default=False) as client:
+    with dask.Client(scheduler, timeout=_CONNECT_TIMEOUT_S, set_as_default=False) as client:
         futures = dict(zip(client.map(work, jobs, key="point", pure=False), jobs, strict=True))
-        for future in as_completed(futures, loop=client.loop):
+        for future in dask.as_completed(futures, loop=client.loop):
             try:
                 result = future.result()
-            except KilledWorker:
+            except dask.KilledWorker:
                 result = _WORKER_DIED
             yield futures.pop(future), result
 

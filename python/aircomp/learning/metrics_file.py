@@ -56,7 +56,7 @@ class MetricsFile:
         os.truncate(self.path, self._size)
 
     def extend(self, rows: list[Metrics], durably: bool) -> None:
-        """Write those rows that aren't there yet, so a call that was interrupted may be repeated."""
+        """Write the rows that aren't there yet, so that an interrupted call may be repeated."""
         self.lock()
         lines: list[Iterable[Any]] = [] if self._size else [self._columns]
         lines += [map(row.get, self._columns) for row in rows if row["round"] > self._round]

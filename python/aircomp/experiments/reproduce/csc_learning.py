@@ -14,7 +14,7 @@ from ...learning.sources.mnist import load_mnist
 from ...learning.training import Metrics
 from ...schemes.cell import place_devices
 from ..settings import Experiment
-from ..statistics import Interval, draw_band, mean_interval
+from ..statistics import draw_band, mean_interval
 from ..train import Run
 from .report import Report
 
@@ -28,7 +28,9 @@ _METHODS: dict[str, dict[str, Any]] = {
 _PARTITIONS = {"label": "label-split", "equal": "even"}
 _SNRS_DB = (0, 20)
 _PUBLISHED_SEED = 1
+_INTERVAL_SEEDS = (2, 3, 4)
 _TUNING_SEED = 101
+_EVEN_ACCURACY_SHOWN = (0.85, 1.0)
 _EVALUATED_ROUNDS = (5, 10, 20, 35, 50, 75, 100, 150, 200, 250, 350, 450, 550, 650)
 
 
@@ -44,8 +46,11 @@ class _Plan:
     """Of the published curves, by partition."""
     short_rounds: int
     """Of the runs that tune the steps and give the intervals."""
-    steps: tuple[float, ...]
-    interval_seeds: tuple[int, ...]
+    steps: dict[str, tuple[float, ...]]
+    """Those to try, by partition."""
+
+    def title(self, partition: str, images: int) -> str:
+        return f"{images:,} {_PARTITIONS[partition]} images of {self.data_name}"
 
 
 _FULL = _Plan(
@@ -56,19 +61,17 @@ _FULL = _Plan(
     batch={"label": 16, "equal": 40},
     rounds={"label": 750, "equal": 250},
     short_rounds=50,
-    steps=(0.0005, 0.001, 0.002),
-    interval_seeds=(2, 3, 4),
+    steps={"label": (0.0005, 0.001, 0.002), "equal": (0.00025, 0.0005, 0.001, 0.002)},
 )
 _QUICK = _Plan(
-    data_name="scikit-learn's 8×8 digits, with a linear model",
+    data_name="scikit-learn's digits",
     learning={"task": "digits"},
     few_images=400,
     many_images=1_400,
     batch={"label": 16, "equal": 16},
     rounds={"label": 35, "equal": 20},
     short_rounds=10,
-    steps=(0.03, 0.1),
-    interval_seeds=(2, 3),
+    steps={"label": (0.03, 0.1), "equal": (0.03, 0.1)},
 )
 
 
@@ -101,7 +104,7 @@ def run(report: Report) -> None:
     steps = _tune(report, plan)
     published = _train(report, plan, _published_cases(plan, steps))
     _draw_accuracy(report, plan, published)
-    _draw_losses(report, published)
+    _draw_losses(report, plan, published)
     _add_final_values(report, published)
     _add_intervals(report, plan, steps)
 
@@ -143,7 +146,8 @@ def _tune(report: Report, plan: _Plan) -> _Steps:
     """For each partition and method, the step of best accuracy in a short run at the lower SNR."""
     groups = {
         (partition, method): [
-            _short_case(plan, partition, method, _TUNING_SEED, step) for step in plan.steps
+            _short_case(plan, partition, method, _TUNING_SEED, step)
+            for step in plan.steps[partition]
         ]
         for partition, method in product(_PARTITIONS, _METHODS)
     }
@@ -161,7 +165,9 @@ def _short_case(plan: _Plan, partition: str, method: str, seed: int, step: float
 
 
 def _published_cases(plan: _Plan, steps: _Steps) -> list[_Case]:
-    """A short run favours a long step, so it is scaled by 1/√rounds, as in the paper's theorem."""
+    # The label-split runs are so much longer than their tuning that the step is scaled by
+    # 1/√rounds, as in the paper's theorem. On the tuning seed, that slowed the even runs down.
+    scales = {"label": math.sqrt(plan.short_rounds / plan.rounds["label"]), "equal": 1}
     data = ("label", plan.many_images), ("equal", plan.many_images), ("equal", plan.few_images)
     return [
         _Case(
@@ -171,7 +177,7 @@ def _published_cases(plan: _Plan, steps: _Steps) -> list[_Case]:
             snr_db,
             _PUBLISHED_SEED,
             plan.rounds[partition],
-            steps[partition, method] * math.sqrt(plan.short_rounds / plan.rounds[partition]),
+            steps[partition, method] * scales[partition],
         )
         for (partition, images), method, snr_db in product(data, _METHODS, _SNRS_DB)
     ]
@@ -190,25 +196,24 @@ def _draw_accuracy(report: Report, plan: _Plan, curves: _Curves) -> None:
                     if (case.partition, case.images) == (partition, images):
                         for axes, x in zip(panels, ("round", "airtime_s"), strict=True):
                             axes.plot(curve[x], curve["accuracy"], **_style(case))
-                _label_accuracy(panels, f"{images:,} {_PARTITIONS[partition]} images")
+                _label_accuracy(panels, plan.title(partition, images))
+                if partition == "equal":  # the first rounds would flatten the rest
+                    panels[0].set_ylim(_EVEN_ACCURACY_SHOWN)
             _add_legend(figure)
 
 
-def _draw_losses(report: Report, curves: _Curves) -> None:
+def _draw_losses(report: Report, plan: _Plan, curves: _Curves) -> None:
     distances_m = place_devices(_DEVICES, _CELL_RADIUS_M, seed=_PUBLISHED_SEED)
     with report.figure("fig9-loss", 7.2, 4.4) as figure:
         axes = figure.subplots()
         for case, curve in curves.items():
             if "device_losses" in curve:
                 axes.semilogy(distances_m, curve["device_losses"], **_style(case))
-                axes.set_title(f"Label-split images, after {case.rounds} rounds")
+                axes.set_title(f"{plan.title(case.partition, case.images)}, round {case.rounds}")
         border_m = distances_m[_DEVICES // 2 - 1 : _DEVICES // 2 + 1].mean()
         axes.axvline(border_m, color="grey", linewidth=0.8)
-        axes.text(
-            border_m, 0.55, "digits 0–4   digits 5–9", ha="center",
-            transform=axes.get_xaxis_transform(),
-        )  # fmt: skip
-        axes.set(xlabel="distance (m)", ylabel="loss on the device's own images")
+        axes.set_xlabel("distance (m); digits 0 to 4 lie left of the line, and 5 to 9 right")
+        axes.set_ylabel("loss on the device's own images")
         _add_legend(figure)
 
 
@@ -233,7 +238,7 @@ def _add_intervals(report: Report, plan: _Plan, steps: _Steps) -> None:
     """How much the seed matters, from short runs at the lower SNR."""
     groups = {
         (partition, method): [
-            _short_case(plan, partition, method, seed, step) for seed in plan.interval_seeds
+            _short_case(plan, partition, method, seed, step) for seed in _INTERVAL_SEEDS
         ]
         for (partition, method), step in steps.items()
     }
@@ -245,11 +250,10 @@ def _add_intervals(report: Report, plan: _Plan, steps: _Steps) -> None:
             accuracy = mean_interval([curves[case]["accuracy"] for case in cases])
             for axes, x in zip(rows[partition], ("round", "airtime_s"), strict=True):
                 draw_band(axes, curves[first][x], accuracy, **_style(first))
-            _label_accuracy(rows[partition], f"{first.images:,} {_PARTITIONS[partition]} images")
-            final = Interval(accuracy.mean[-1], accuracy.margin[-1])
-            report.add(f"mean accuracy: {first.name}", None, float(final.mean))
-            report.add(f"95% margin of that mean: {first.name}", None, float(final.margin))
-        figure.suptitle(f"Means of {len(plan.interval_seeds)} seeds, with 95% intervals")
+            _label_accuracy(rows[partition], plan.title(partition, first.images))
+            report.add(f"mean accuracy: {first.name}", None, accuracy.mean[-1])
+            report.add(f"95% margin of that mean: {first.name}", None, accuracy.margin[-1])
+        figure.suptitle(f"Means of {len(_INTERVAL_SEEDS)} seeds, with 95% intervals")
         _add_legend(figure)
 
 

@@ -1,5 +1,6 @@
 """What a sweep measures at a point. Each function returns `final`, the point's row of the table."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -74,5 +75,8 @@ def link_error(settings: dict[str, Any], **_: str) -> dict[str, Any]:
     return {"final": dict(zip(names, totals, strict=True))}
 
 
-MEASURES = {"training": (Experiment, training), "link": (LinkTrial, link_error)}
+MEASURES: dict[str, tuple[type[LinkSettings], Callable[..., dict[str, Any]]]] = {
+    "training": (Experiment, training),
+    "link": (LinkTrial, link_error),
+}
 """By name: the settings, and the function that takes them."""

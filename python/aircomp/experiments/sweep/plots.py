@@ -83,7 +83,7 @@ def _draw_lines(axes: Axes, lines: dict[str, Done], across: str, score: str) -> 
         places = _grouped(_having(line, score), [across]).values()
         table = sorted((_number(seeds[0][0][across]), *_final(seeds, score)) for seeds in places)
         if table:
-            x, mean, margin = np.transpose(table)
+            x, mean, margin = np.array(table).T
             draw_band(axes, x, Interval(mean, margin), marker=".", **_style(index, label))
     axes.set(xlabel=across, ylabel=_LABELS.get(score, score))
     if not across.endswith("_db") and _spans_decades([line.get_xdata() for line in axes.lines]):
@@ -123,7 +123,7 @@ def _choose_scale(axes: Axes, score: str) -> None:
 
 def _spans_decades(parts: list[Any]) -> bool:
     values = np.concatenate([[], *parts])
-    return values.size > 0 and 0 < _LOGARITHMIC_FROM_RATIO * values.min() < values.max()
+    return values.size > 0 and bool(0 < _LOGARITHMIC_FROM_RATIO * values.min() < values.max())
 
 
 def _grouped(done: Done, names: list[str]) -> dict[str, Done]:
