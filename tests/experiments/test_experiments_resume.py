@@ -56,7 +56,7 @@ def contents(folder):
 
 
 @pytest.mark.parametrize("engine", ["link", "blocks"])
-@pytest.mark.parametrize("scheme", ["csc-mv", "sgma", "ecesa", "ideal-mean"])
+@pytest.mark.parametrize("scheme", ["csc-mv", "sgma", "ecesa", "ideal-mean", "csc-fast"])
 @pytest.mark.parametrize("averaging", ["none", "tail", "k-weighted"])
 def test_a_stopped_run_ends_as_an_unbroken_one(engine, scheme, averaging):
     settings = {"engine": engine, "scheme": scheme, "averaging": averaging, "evaluate_every": 5}
@@ -77,6 +77,15 @@ def test_more_rounds_end_as_a_run_of_that_length(engine, averaging):
     for rounds in 1, 2, 7, 8, 19, 23:
         train("grown", resume=True, rounds=rounds, **settings)
     assert outcome("grown") == outcome("whole")
+
+
+def test_momentum_subsets_and_local_steps_resume_too():
+    settings = {"scheme": "ecesa", "momentum": 0.8, "fraction": 0.5, "local_steps": 2}
+    train("whole", **settings)
+    with pytest.raises(ValueError, match="stopped"):
+        train("broken", 6, **settings)
+    train("broken", resume=True, **settings)
+    assert outcome("broken") == outcome("whole")
 
 
 def test_a_kill_between_any_two_writes_loses_nothing(monkeypatch):

@@ -150,9 +150,9 @@ def test_the_examples_run(sweep, name):
 
 
 def test_the_vote_error_is_that_of_theory():
-    # The exact probability for these settings, at an Es/N0 of 20 dB.
-    expected, rounds = 0.28560, 4000
-    settings = {"votes_per_symbol": 1, "guard": 12, "lead": 0, "backoff_db": None}
+    # Exact for a majority of +1 at an Es/N0 of 20 dB. With this lead, that of −1 is close to it.
+    expected, rounds = 0.29846, 4000
+    settings = {"votes_per_symbol": 1, "guard": 12, "lead": 3, "backoff_db": None}
     settings |= {"channel": "flat", "snr_db": 20 - 10 * np.log10(64), "threads": 1}
     final = link_error(settings | {"rounds": rounds, "values": 1})["final"]
     margin = 4 * np.sqrt(expected * (1 - expected) / rounds)

@@ -70,7 +70,11 @@ def train(experiment: Path | None, out: Path | None, resume: bool, **flags: Any)
             latest.update(metrics)
             show(int(metrics["round"]), settings.rounds, _scores(latest))
 
-        run.play(out, report, resume)
+        try:
+            run.play(out, report, resume)
+        except KeyboardInterrupt:
+            click.echo(f"To go on: aircomp train --resume --out {shlex.quote(str(out))}", err=True)
+            raise
     if latest:
         click.echo(f"{_scores(latest) or 'Done'}, after {latest['airtime_s']:.4g} s of airtime")
     else:

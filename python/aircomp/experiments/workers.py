@@ -87,6 +87,10 @@ def on_cluster(scheduler: str, work: Callable[[str], Any], jobs: list[str]) -> O
                 result = future.result()
             except dask.KilledWorker:
                 result = _WORKER_DIED
+            except dask.CancelledError:
+                raise ConnectionError(
+                    f"lost the scheduler at {scheduler}; the finished points are kept"
+                ) from None
             yield futures.pop(future), result
 
 
