@@ -111,7 +111,8 @@ void symbol_tables::add_devices(const burst& burst, complex* sums) const
 {
     const bool diagonal = d_air.is_diagonal();
     const size_t votes = d_alphabet.layout().votes, symbols = divide_up(burst.values, votes);
-    const size_t padded = round_up(symbols, 8);
+    // An odd number of cache lines apart, or the devices would compete for a few sets of the cache.
+    const size_t padded = round_up(symbols, 32) + 16;
     const size_t group =
         std::min(diagonal ? group_devices : group_devices_with_offsets, burst.devices);
     std::vector<uint8_t> codes(symbols * votes);

@@ -10,7 +10,6 @@
 
 #include <hwy/highway.h>
 
-#include <algorithm>
 #include <cstring>
 
 HWY_BEFORE_NAMESPACE();
@@ -34,7 +33,7 @@ bool encode_votes(const float* HWY_RESTRICT values, size_t count, uint8_t* HWY_R
     uint32_t largest = 0;
     for (size_t i = 0; i < count; ++i) {
         const uint32_t magnitude = magnitude_bits(values[i]);
-        largest = std::max(largest, magnitude);
+        largest = HWY_MAX(largest, magnitude); // std::max would stop the vectoriser
         const uint8_t sign = uint8_t((bits_of(values[i]) >> 31) * code_side);
         const uint8_t random = uint8_t(magnitude == 0 ? code_phase | code_side : code_phase);
         codes[i] = uint8_t((codes[i] & random) | (sign & ~random));
@@ -47,7 +46,7 @@ float largest_magnitude(const float* values, size_t count)
     // As integers, magnitudes keep their order and NaN comes last.
     uint32_t largest = 0;
     for (size_t i = 0; i < count; ++i)
-        largest = std::max(largest, magnitude_bits(values[i]));
+        largest = HWY_MAX(largest, magnitude_bits(values[i]));
     float result;
     std::memcpy(&result, &largest, sizeof(result));
     return result;

@@ -21,8 +21,8 @@ public:
     void operator()(const complex* in, complex* out);
 
 private:
-    buffer d_in, d_out;
-    std::shared_ptr<fftwf_plan_s> d_plan;
+    buffer d_in, d_out, d_between, d_twiddles;
+    std::shared_ptr<fftwf_plan_s> d_first_pass, d_last_pass; ///< most sizes have only the last
 };
 
 } // namespace gr::aircomp::dsp

@@ -15,7 +15,7 @@ from ..settings import LearningSettings, StepRule, Update
 from ..shards import Shards
 from ..steps import Steps
 from ..task import Task
-from .losses import Loss, Penalty
+from .losses import Loss, Penalty, Squared
 from .scaling import Scaling
 from .targets import Targets
 
@@ -101,10 +101,9 @@ class LinearTask(Task):
         return gradients.reshape(len(devices), self.size)
 
     def evaluate(self, model: Floats) -> dict[str, float]:
-        loss = (self.device_losses(model) * self._shards.shares).sum() / self.devices
         scores = (self._test_blocks @ self._matrix(model).T).reshape(-1, self._coding.outputs)
         quality = self._coding.quality(scores[: len(self._test)], self._test.targets)
-        return {"loss": float(loss), **quality}
+        return {"loss": self._objective(model), **quality}
 
     def device_losses(self, model: Floats) -> Doubles:
         self._check_request(model)
@@ -144,6 +143,23 @@ class LinearTask(Task):
         targets = self._coding.encode(self.train.targets)
         matrix = minimise(self._loss, self._penalty, self._design(self.train), targets)
         return matrix.astype(np.float32).ravel()
+
+    def _objective(self, model: Floats) -> float:
+        if self._moments is None:
+            return float((self.device_losses(model) * self._shards.shares).sum() / self.devices)
+        self._check_request(model)
+        joined = np.append(self._matrix(model), -1.0)
+        misfit = float(np.einsum("ij,j", self._moments, joined) @ joined) / 2
+        return max(misfit, 0.0) + self._penalty.value(joined[:-2])
+
+    @cached_property
+    def _moments(self) -> Doubles | None:
+        """Of the features and the target, where they give the loss for less than the rows do."""
+        if not isinstance(self._loss, Squared) or self.size > min(256, len(self.train) // 4):
+            return None
+        joined = np.column_stack([self._features, self._targets]).astype(np.float64)
+        moments: Doubles = np.einsum("ri,rj->ij", joined, joined) / len(joined)
+        return moments
 
     def _curvature(self) -> float:
         """The squared loss's largest curvature, raised by the scatter of a round's few rows."""
