@@ -29,7 +29,7 @@ SIONNA = Side("peers.sionna_round.frequency_domain", label="Sionna, no amplifier
 FIFTH = replace(NUMPY, scale=5)
 
 # Settings that a peer has no use for.
-_ONLY_OURS = {"scheme", "simd", "threads"}
+_ONLY_OURS = {"scheme", "simd", "threads", "shortcuts"}
 
 
 def all_cases(sizes: Sizes, mnist: str) -> list[Case]:
@@ -55,6 +55,8 @@ def _rounds(sizes: Sizes) -> list[Case]:
         row("paper-sionna", "The same", SIONNA, faster(20)),
         row("votes-4", "4 votes a symbol", NUMPY, faster(100), votes_per_symbol=4),
         row("offsets", "Carrier offsets to 2 kHz", NUMPY, faster(4), carrier_offset_hz=spread(2e3)),
+        row("offsets-samples", "The same, sample by sample", NUMPY, faster(4), shortcuts=False,
+            carrier_offset_hz=spread(2e3)),
         row("blocks", "Paper's round, block by block", NUMPY, faster(3), engine="chain"),
         row("blocks-stream", "The same", NUMPY_STREAM, engine="chain"),
         row("votes-1", "1 vote a symbol", FIFTH, votes_per_symbol=1),
@@ -76,6 +78,14 @@ def _rounds(sizes: Sizes) -> list[Case]:
         row("sgma", "SGMA, paper's size", NUMPY_SGMA, scheme="sgma"),
         row("sgma-rapp", "SGMA, with an amplifier", None, scheme="sgma", backoff_db=6),
         row("obda", "OBDA, with an amplifier", None, scheme="obda", backoff_db=10.5),
+        row("csc-fast", "`csc-fast`, all coordinates", None, scheme="csc-fast"),
+        row("csc-mean", "`csc-mean`", None, scheme="csc-mean"),
+        row("fsk-mv", "`fsk-mv`", None, scheme="fsk-mv"),
+        row("ppm-mv", "`ppm-mv`", None, scheme="ppm-mv"),
+        row("abstention", "Abstention", None, abstain_below=0.5),
+        row("repetitions", "4 repetitions", None, repetitions=4),
+        row("antennas", "4 antennas", None, antennas=4),
+        row("doppler", "300 Hz Doppler", None, doppler_hz=300),
     ]
 
 
