@@ -18,7 +18,7 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # GNU Radio may be outside the loader'
 add_compile_options(-Wall -Wextra $<$<BOOL:${AIRCOMP_WERROR}>:-Werror>)
 if(AIRCOMP_SANITIZE)
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-    add_compile_options(${sanitizers} -g1 -fno-omit-frame-pointer)
+    add_compile_options(${sanitizers} -O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
     add_link_options(${sanitizers})
 endif()
 
