@@ -55,6 +55,11 @@ parameters:
     dtype: real
     default: '0'
     hide: ${ 'part' if doppler_hz or (channel != 'awgn' and fading == 'block') else 'all' }
+-   id: antennas
+    label: Antennas
+    dtype: int
+    default: '1'
+    hide: ${ 'none' if antennas != 1 else 'part' }
 -   id: seed
     label: Seed
     dtype: int
@@ -127,6 +132,7 @@ outputs:
 asserts:
 - ${ 1 <= devices <= 100000 }
 - ${ seed >= 0 }
+- ${ 1 <= antennas <= 256 }
 - ${ snr_db is None or snr_db >= -150 }
 - ${ 0 <= rician_k <= 1e9 }
 - ${ (channel == 'custom') == (len(delays_s) > 0) }
@@ -156,6 +162,7 @@ templates:
             powers_db=${powers_db or []},
             fading='${fading}',
             doppler_hz=${doppler_hz},
+            antennas=${antennas},
             seed=${seed},
             timing_error_s=${timing_error_s or []},
             timing_jitter_s=${timing_jitter_s},
@@ -190,6 +197,9 @@ documentation: |-
     Timing Error (late if positive) and Carrier Offset take one value for all devices, or one for \
     each. Timing Jitter adds up to that much either way, drawn each round, and Carrier Spread \
     likewise, drawn once. Distances, one for each device, add path loss.
+
+    With several Antennas, each burst leaves once for each of them in turn, with its own fading \
+    and noise. The energy detector adds them up; an analog scheme can't.
 
     For an analog scheme, connect model from the Learner, and csi to the Analog Mapper. CSC-MV \
     needs neither.

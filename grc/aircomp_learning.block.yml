@@ -22,8 +22,8 @@ parameters:
     label: Update
     dtype: enum
     default: auto
-    options: [auto, sign, subgradient]
-    option_labels: [Default (sign), Sign, Subgradient]
+    options: [auto, sign, soft, subgradient]
+    option_labels: [Default (sign), Sign, Soft, Subgradient]
 -   id: seed
     label: Seed
     dtype: int
@@ -106,6 +106,30 @@ parameters:
     options: [auto, none, step-weighted, k-weighted, tail]
     option_labels: [The task's, None, Weighted by step, Weighted by round, Tail]
     hide: part
+-   id: momentum
+    label: Momentum
+    category: Steps
+    dtype: real
+    default: '0'
+    hide: part
+-   id: fraction
+    label: Fraction Sent
+    category: Steps
+    dtype: real
+    default: '1'
+    hide: part
+-   id: local_steps
+    label: Local Steps
+    category: Steps
+    dtype: int
+    default: '1'
+    hide: part
+-   id: local_step
+    label: Local Step Size
+    category: Steps
+    dtype: raw
+    default: None
+    hide: ${ 'part' if local_steps != 1 or local_step else 'all' }
 -   id: radius
     label: Projection Radius
     category: Steps
@@ -152,7 +176,8 @@ value: |-
         device_column=device_column or None, samples=samples, partition=partition,
         concentration=concentration, batch=batch, step=step,
         step_rule=None if step_rule == 'auto' else step_rule,
-        averaging=None if averaging == 'auto' else averaging, radius=radius, l1=l1, l2=l2,
+        averaging=None if averaging == 'auto' else averaging, momentum=momentum, fraction=fraction,
+        local_steps=local_steps, local_step=local_step, radius=radius, l1=l1, l2=l2,
         huber=huber, torch_device=torch_device, precision=precision) }
 
 asserts:
@@ -160,6 +185,9 @@ asserts:
 - ${ rounds >= 1 }
 - ${ seed >= 0 }
 - ${ step is None or step > 0 }
+- ${ 0 <= momentum < 1 }
+- ${ 0 < fraction <= 1 }
+- ${ 1 <= local_steps <= 10000 }
 - ${ batch is None or batch >= 1 }
 - ${ 1e-3 <= concentration <= 1e6 }
 
@@ -185,6 +213,10 @@ templates:
             'step': ${step or None},
             'step_rule': ${ None if step_rule == 'auto' else repr(step_rule) },
             'averaging': ${ None if averaging == 'auto' else repr(averaging) },
+            'momentum': ${momentum},
+            'fraction': ${fraction},
+            'local_steps': ${local_steps},
+            'local_step': ${local_step or None},
             'radius': ${radius or None},
             'l1': ${l1 or None},
             'l2': ${l2 or None},
@@ -197,8 +229,8 @@ documentation: |-
     What to learn, from which data, with which steps. Give its ID to the Learner and to Edge \
     Devices. None, or a blank, leaves a choice to the task.
 
-    Update must suit the scheme: Sign for majority votes (CSC-MV, OBDA), and Subgradient for means \
-    (SGMA, BAA, ECESA, FDM).
+    Update must suit the scheme: Sign for majority votes (CSC-MV, FSK-MV, PPM-MV, OBDA), Soft for \
+    soft votes (CSC-Fast), and Subgradient for means (SGMA, CSC-Mean, BAA, ECESA, FDM).
 
     Each task has data of its own. File or Folder replaces it with a table (CSV, TSV, .npz) or, \
     for mnist, a folder of IDX files. A column is given by its name, or its number from 1; put \

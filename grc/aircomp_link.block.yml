@@ -8,12 +8,14 @@ parameters:
     label: Scheme
     dtype: string
     default: csc-mv
-    options: [csc-mv, sgma, obda, obda-scrambled, baa, ecesa, fdm, ideal-mean, ideal-majority]
-    option_labels: [CSC-MV, SGMA, OBDA, Scrambled OBDA, BAA, ECESA, FDM, Ideal mean, Ideal majority]
+    options: [csc-mv, sgma, csc-fast, csc-mean, fsk-mv, ppm-mv, obda, obda-scrambled, baa, ecesa,
+        fdm, ideal-mean, ideal-majority]
+    option_labels: [CSC-MV, SGMA, CSC-Fast, CSC-Mean, FSK-MV, PPM-MV, OBDA, Scrambled OBDA, BAA,
+        ECESA, FDM, Ideal mean, Ideal majority]
 -   id: waveform
     label: Waveform
     dtype: raw
-    default: aircomp.Waveform()
+    default: None
     hide: part
 -   id: devices
     label: Devices
@@ -25,12 +27,12 @@ parameters:
     default: epa
     options: [awgn, flat, rician, epa, eva, etu, custom]
     option_labels: [AWGN, Flat Rayleigh, Flat Rician, EPA, EVA, ETU, Custom]
-    hide: ${ 'none' if not scheme.startswith('ideal') else 'all' }
+    hide: ${ 'none' if not scheme.startswith('ideal-') else 'all' }
 -   id: snr_db
     label: SNR (dB)
     dtype: raw
     default: '20'
-    hide: ${ 'none' if not scheme.startswith('ideal') else 'all' }
+    hide: ${ 'none' if not scheme.startswith('ideal-') else 'all' }
 -   id: rician_k
     label: Rician K (linear)
     dtype: real
@@ -58,6 +60,11 @@ parameters:
     dtype: real
     default: '0'
     hide: ${ 'part' if doppler_hz or (channel != 'awgn' and fading == 'block') else 'all' }
+-   id: antennas
+    label: Antennas
+    dtype: int
+    default: '1'
+    hide: ${ 'none' if antennas != 1 else 'all' if scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'fdm', 'ideal-')) else 'part' }
 -   id: seed
     label: Seed
     dtype: int
@@ -67,55 +74,87 @@ parameters:
     label: Threshold (power gain)
     dtype: real
     default: '0.2'
-    hide: ${ 'part' if scheme not in ('csc-mv', 'sgma', 'fdm', 'ideal-mean', 'ideal-majority') else 'all' }
+    hide: ${ 'part' if not scheme.startswith(('csc-', 'fsk-', 'ppm-', 'ideal-', 'sgma', 'fdm')) else 'all' }
 -   id: energy_gain
     label: Energy Gain
     dtype: raw
     default: None
-    hide: ${ 'part' if scheme not in ('csc-mv', 'ideal-mean', 'ideal-majority') else 'all' }
+    hide: ${ 'part' if not scheme.startswith(('csc-', 'fsk-', 'ppm-', 'ideal-')) else 'all' }
 -   id: unbiased
     label: Unbiased
     dtype: bool
     default: 'True'
     options: ['True', 'False']
     option_labels: ['Yes', 'No']
-    hide: ${ 'part' if scheme not in ('csc-mv', 'ideal-mean', 'ideal-majority') else 'all' }
+    hide: ${ 'part' if not scheme.startswith(('csc-', 'fsk-', 'ppm-', 'ideal-')) else 'all' }
+-   id: repetitions
+    label: Repetitions
+    category: Votes
+    dtype: raw
+    default: '''auto'''
+    hide: ${ 'all' if repetitions == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'fdm', 'ideal-')) else 'part' }
+-   id: abstain_below
+    label: Abstain Below
+    category: Votes
+    dtype: raw
+    default: '''auto'''
+    hide: ${ 'all' if abstain_below == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'fdm', 'ideal-')) else 'part' }
+-   id: phase_draws
+    label: Phase Draws
+    category: Votes
+    dtype: raw
+    default: '''auto'''
+    hide: ${ 'all' if phase_draws == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'fdm', 'ideal-')) else 'part' }
+-   id: soft
+    label: Soft Votes
+    category: Votes
+    dtype: enum
+    default: auto
+    options: [auto, 'True', 'False']
+    option_labels: [The scheme's, 'Yes', 'No']
+    hide: ${ 'all' if soft == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'fdm', 'ideal-')) else 'part' }
+-   id: bound
+    label: Bound
+    category: Votes
+    dtype: raw
+    default: '''auto'''
+    hide: ${ 'all' if bound == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'fdm', 'ideal-')) else 'part' }
 -   id: timing_error_s
     label: Timing Error (s)
     category: Impairments
     dtype: real_vector
     default: '[]'
-    hide: ${ 'part' if not scheme.startswith('ideal') else 'all' }
+    hide: ${ 'part' if not scheme.startswith('ideal-') else 'all' }
 -   id: timing_jitter_s
     label: Timing Jitter (s)
     category: Impairments
     dtype: real
     default: '0'
-    hide: ${ 'part' if not scheme.startswith('ideal') else 'all' }
+    hide: ${ 'part' if not scheme.startswith('ideal-') else 'all' }
 -   id: carrier_offset_hz
     label: Carrier Offset (Hz)
     category: Impairments
     dtype: real_vector
     default: '[]'
-    hide: ${ 'part' if not scheme.startswith('ideal') else 'all' }
+    hide: ${ 'part' if not scheme.startswith('ideal-') else 'all' }
 -   id: carrier_spread_hz
     label: Carrier Spread (Hz)
     category: Impairments
     dtype: real
     default: '0'
-    hide: ${ 'part' if not scheme.startswith('ideal') else 'all' }
+    hide: ${ 'part' if not scheme.startswith('ideal-') else 'all' }
 -   id: csi_error
     label: CSI Error (variance)
     category: Impairments
     dtype: real
     default: '0'
-    hide: ${ 'part' if not scheme.startswith('ideal') else 'all' }
+    hide: ${ 'part' if not scheme.startswith('ideal-') else 'all' }
 -   id: backoff_db
     label: Back-off (dB)
     category: Amplifier
     dtype: raw
     default: '''auto'''
-    hide: ${ 'part' if not scheme.startswith('ideal') else 'all' }
+    hide: ${ 'part' if not scheme.startswith('ideal-') else 'all' }
 -   id: saturation
     label: Saturation (amplitude)
     category: Amplifier
@@ -193,22 +232,25 @@ outputs:
 asserts:
 - ${ 1 <= devices <= 100000 }
 - ${ seed >= 0 }
+- ${ 1 <= antennas <= 256 }
+- ${ repetitions == 'auto' or 1 <= repetitions <= 65536 }
+- ${ phase_draws == 'auto' or 1 <= phase_draws <= 65536 }
 - ${ cell_radius_m is None or (cell_radius_m >= reference_distance_m and not len(distances_m)) }
-- ${ scheme.startswith('ideal') or snr_db is None or snr_db >= -150 }
-- ${ scheme.startswith('ideal') or (channel == 'custom') == (len(delays_s) > 0) }
-- ${ scheme.startswith('ideal') or len(delays_s) == len(powers_db) }
-- ${ scheme.startswith('ideal') or doppler_hz == 0 or (channel != 'awgn' and fading == 'block') }
-- ${ scheme.startswith('ideal') or len(timing_error_s) in (0, 1, devices) }
-- ${ scheme.startswith('ideal') or len(carrier_offset_hz) in (0, 1, devices) }
-- ${ scheme.startswith('ideal') or len(distances_m) in (0, devices) }
-- ${ scheme.startswith('ideal') or backoff_db in (None, 'auto') or 0.01 <= backoff_db <= 100 }
+- ${ scheme.startswith('ideal-') or snr_db is None or snr_db >= -150 }
+- ${ scheme.startswith('ideal-') or (channel == 'custom') == (len(delays_s) > 0) }
+- ${ scheme.startswith('ideal-') or len(delays_s) == len(powers_db) }
+- ${ scheme.startswith('ideal-') or doppler_hz == 0 or (channel != 'awgn' and fading == 'block') }
+- ${ scheme.startswith('ideal-') or len(timing_error_s) in (0, 1, devices) }
+- ${ scheme.startswith('ideal-') or len(carrier_offset_hz) in (0, 1, devices) }
+- ${ scheme.startswith('ideal-') or len(distances_m) in (0, devices) }
+- ${ scheme.startswith('ideal-') or backoff_db in (None, 'auto') or 0.01 <= backoff_db <= 100 }
 
 templates:
     imports: from gnuradio import aircomp
     make: |-
         aircomp.link_block(
             scheme=${scheme},
-            waveform=${waveform},
+            waveform=${waveform or None},
             devices=${devices},
             channel=${channel},
             snr_db=${snr_db or None},
@@ -217,10 +259,16 @@ templates:
             powers_db=${powers_db or []},
             fading='${fading}',
             doppler_hz=${doppler_hz},
+            antennas=${antennas},
             seed=${seed},
             threshold=${threshold},
             energy_gain=${energy_gain or None},
             unbiased=${unbiased},
+            repetitions=${repetitions},
+            abstain_below=${abstain_below},
+            phase_draws=${phase_draws},
+            soft=${ repr(soft) if soft == 'auto' else soft },
+            bound=${bound or None},
             timing_error_s=${timing_error_s or []},
             timing_jitter_s=${timing_jitter_s},
             carrier_offset_hz=${carrier_offset_hz or []},
@@ -249,6 +297,7 @@ templates:
             'powers_db': ${powers_db or []},
             'fading': '${fading}',
             'doppler_hz': ${doppler_hz},
+            'antennas': ${antennas},
             'timing_error_s': ${timing_error_s or []},
             'timing_jitter_s': ${timing_jitter_s},
             'carrier_offset_hz': ${carrier_offset_hz or []},
@@ -270,13 +319,17 @@ documentation: |-
     and detector. It meets the same channels as the streaming blocks under the same seed, and is \
     far faster, but has no stream to look at.
 
-    The settings are those of the Fading MAC, Power Control, the Rapp PA and the Analog Mapper. A \
-    back-off of 'auto' is 3.3 dB for CSC-MV and a linear amplifier for the rest; None is always \
-    linear. Cell Radius places the devices at random, in place of Distances. Threads of None uses \
-    all cores.
+    The settings are those of the mappers, the Fading MAC, Power Control and the Rapp PA. One that \
+    is 'auto' is the scheme's own, as is a Waveform of None. So the back-off is 3.3 dB for chirps \
+    and the amplifier is linear for the rest; None is always linear. Cell Radius places the \
+    devices at random, in place of Distances. Threads of None uses all cores.
 
-    Set the Learning block's Update to Sign for CSC-MV, OBDA and the ideal majority, and to \
-    Subgradient for the rest. Only CSC-MV sends energies.
+    Set the Learning block's Update to Sign for majorities, to Soft for soft votes, and to \
+    Subgradient for means. CSC-Fast also has a Momentum and a Fraction there. Only schemes with an \
+    energy detector send energies, or take several Antennas.
+
+    For a scheme of your own, type FILE.py:NAME as the Scheme; running the flowgraph then runs \
+    that file.
 
     The settings of the channel, the impairments, the amplifier and the cell can change while \
     running, from the next round on.

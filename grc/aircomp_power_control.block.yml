@@ -13,8 +13,15 @@ parameters:
     label: Signal
     dtype: string
     default: csc-mv
-    options: [csc-mv, sgma, obda, obda-scrambled, baa, ecesa, fdm, '']
-    option_labels: [CSC-MV, SGMA, OBDA, Scrambled OBDA, BAA, ECESA, FDM, Constant envelope]
+    options: [csc-mv, sgma, csc-fast, csc-mean, fsk-mv, ppm-mv, obda, obda-scrambled, baa, ecesa,
+        fdm, '']
+    option_labels: [CSC-MV, SGMA, CSC-Fast, CSC-Mean, FSK-MV, PPM-MV, OBDA, Scrambled OBDA, BAA,
+        ECESA, FDM, Constant envelope]
+-   id: phase_draws
+    label: Phase Draws
+    dtype: raw
+    default: None
+    hide: ${ 'none' if phase_draws else 'part' }
 -   id: backoff_db
     label: Back-off (dB)
     dtype: raw
@@ -63,6 +70,7 @@ outputs:
     dtype: complex
 
 asserts:
+- ${ not phase_draws or 1 <= phase_draws <= 65536 }
 - ${ backoff_db is None or 0.01 <= backoff_db <= 100 }
 - ${ 1e-6 <= saturation <= 1e6 }
 - ${ 0.1 <= smoothness <= 1e6 }
@@ -77,6 +85,7 @@ templates:
         aircomp.power_control(
             waveform=${waveform},
             scheme=${scheme} or None,
+            phase_draws=${phase_draws or None},
             backoff_db=${backoff_db or None},
             saturation=${saturation},
             smoothness=${smoothness},
@@ -94,8 +103,9 @@ templates:
 documentation: |-
     Scales a unit-power signal so that the Rapp PA after it works at an output back-off. \
     Saturation and Smoothness must equal the amplifier's. Signal names the scheme, since a peaky \
-    signal is compressed more. A back-off of None stands for a linear amplifier, with no Rapp PA. \
-    Waveform is the ID of the Waveform block that the whole chain shares.
+    signal is compressed more, and Phase Draws is the CSC Mapper's, or None for the scheme's own. \
+    A back-off of None stands for a linear amplifier, with no Rapp PA. Waveform is the ID of the \
+    Waveform block that the whole chain shares.
 
     Distances, one for each device, make a cell; aircomp.place_devices(devices) draws them. Give \
     the Fading MAC the same. A device at the reference distance then works at Reference Back-off, \

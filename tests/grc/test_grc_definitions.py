@@ -31,34 +31,35 @@ VARIABLES = ["waveform", "learning"]
 # Saved flowgraphs store these names, so a later release may add to them but must drop none.
 CHANNEL = """waveform devices channel snr_db rician_k delays_s powers_db fading doppler_hz seed
     timing_error_s timing_jitter_s carrier_offset_hz carrier_spread_hz csi_error distances_m
-    reference_distance_m path_loss_exponent"""
+    reference_distance_m path_loss_exponent antennas"""
+VOTES = "repetitions bound"
 POWER = "backoff_db saturation smoothness reference_backoff_db compensation_exponent"
 STORED = {
     "waveform": """sample_rate fft_size subcarriers oversampling prefix sweep votes_per_symbol guard
         lead ramp advance padding burst_symbols""",
     "learning": """task devices rounds update seed evaluate_every data target ignore device_column
         samples partition concentration batch step step_rule averaging radius l1 l2 huber
-        torch_device precision""",
+        torch_device precision momentum fraction local_steps local_step""",
     "learner": "settings rounds_per_second save_under",
     "edge_devices": "settings first_device count",
     "sensors": "readings rounds_per_second rounds",
-    "csc_mapper": "waveform seed",
+    "csc_mapper": f"waveform payload {VOTES} abstain_below phase_draws spreading coefficients seed",
     "fdss_shaper": "waveform mode spreading coefficients",
     "ofdm_modulator": "waveform",
     "ofdm_demodulator": "waveform",
-    "energy_detector_mv": "waveform",
+    "energy_detector_mv": f"waveform payload {VOTES} soft seed",
     "analog_mapper": """waveform payload precorrection threshold error_memory orthogonal scramble
         seed energy_gain""",
     "matched_filter_aggregator": "waveform payload unbiased scramble seed",
     "rapp_pa": "saturation smoothness",
-    "power_control": f"waveform scheme {POWER} distances_m reference_distance_m",
+    "power_control": f"waveform scheme phase_draws {POWER} distances_m reference_distance_m",
     "fading_mac": f"{CHANNEL} num_inputs",
     "link": f"""scheme {CHANNEL} {POWER} cell_radius_m threshold energy_gain unbiased shortcuts
-        threads""",
+        threads {VOTES} abstain_below phase_draws soft""",
 }
 # Companion silently replaces a stored choice that it no longer knows with the default.
 STORED_CHOICES = {
-    "update": "auto sign subgradient",
+    "update": "auto sign soft subgradient",
     "partition": "equal label dirichlet",
     "step_rule": "auto constant inverse-sqrt inverse normalised strongly-convex",
     "averaging": "auto none step-weighted k-weighted tail",
@@ -69,6 +70,7 @@ STORED_CHOICES = {
     "precorrection": "none phase inversion",
     "fading": "block static",
 }
+VOTE_BLOCKS = ["csc_mapper", "energy_detector_mv"]
 
 # Only blocks that touch nothing outside the process are constructed.
 BUILT = [*STORED, *(name for name in ALL if name.endswith("_probe"))]
@@ -144,8 +146,9 @@ def test_a_block_is_documented_filed_and_labelled(name, drop):
 def test_stored_names_and_choices_remain(name, drop):
     params = drop(name).params
     assert set(STORED[name].split()) <= set(params)
-    for key in STORED_CHOICES.keys() & params.keys():
-        assert set(STORED_CHOICES[key].split()) <= set(params[key].options)
+    choices = STORED_CHOICES | ({"payload": "vote dither"} if name in VOTE_BLOCKS else {})
+    for key in choices.keys() & params.keys():
+        assert set(choices[key].split()) <= set(params[key].options)
 
 
 @pytest.mark.parametrize("name", BUILT)
@@ -177,7 +180,7 @@ def test_defaults_equal_those_of_python_and_cpp(name, drop):
     native = (
         _native.Waveform,
         _native.ChannelSettings,
-        _native.AnalogSettings,
+        _native.VoteSettings if name in VOTE_BLOCKS else _native.AnalogSettings,
         _native.PowerSettings,
     )
     cpp = {
@@ -186,9 +189,9 @@ def test_defaults_equal_those_of_python_and_cpp(name, drop):
     python = {key: field.default for key, field in settings.LinkSettings.model_fields.items()}
     if function.__module__ != _native.__name__:
         python |= {key: p.default for key, p in inspect.signature(function).parameters.items()}
-    # A link chooses the back-off by its scheme, and Power Control has CSC-MV's.
-    (cpp if name == "link" else python).pop("backoff_db", None)
-    for key in keywords.keys() - {"waveform", "band", "settings", "readings"}:
+    python.pop("backoff_db", None)  # Power Control has CSC-MV's
+    left_to_scheme = {key for key, value in keywords.items() if str(value) == "auto"}
+    for key in keywords.keys() - {"waveform", "band", "settings", "readings", *left_to_scheme}:
         expected = [defaults[key] for defaults in (cpp, python) if key in defaults]
         assert expected, key
         assert all(np.array_equal(keywords[key], value) for value in expected), key
@@ -214,12 +217,31 @@ def test_every_setting_is_offered_under_its_own_name(name, wanted, drop):
 def test_every_scheme_and_choice_is_listed(drop):
     assert set(drop("link").params["scheme"].options) == BUILT_IN_SCHEMES
     assert set(drop("learning").params["task"].options) == set(TASK_NAMES)
-    for name in "link", "power_control", "learning", "analog_mapper", "fdss_shaper", "fading_mac":
+    assert set(drop("power_control").params["scheme"].options) - {""} == {
+        name for name in BUILT_IN_SCHEMES if SCHEMES[name].has_waveform
+    }
+    for name in STORED:
         for key, param in own_parameters(drop(name)).items():
             for option in param.options:
                 block = drop(name, **{key: option})
                 if not failed_asserts(block):
                     construct(block)
+
+
+@pytest.mark.parametrize("scheme", sorted(BUILT_IN_SCHEMES))
+def test_a_dropped_link_has_its_schemes_own_settings(scheme, drop):
+    _, keywords = arguments(drop("link", scheme=scheme))
+    assert aircomp.Link(**keywords).settings == aircomp.Link(scheme).settings
+
+
+@pytest.mark.parametrize("name", VOTE_BLOCKS)
+@pytest.mark.parametrize(
+    ("change", "shown"),
+    [({}, False), ({"payload": "dither"}, True), ({"payload": "dither", "bound": "1"}, False)],
+)
+def test_the_gain_port_shows_only_where_it_is_needed(name, change, shown, drop):
+    block = drop(name, **change)
+    assert ("gain" in {port.key for port in block.active_ports()}) == shown
 
 
 def failed_asserts(block):
@@ -296,6 +318,8 @@ def test_a_variable_may_take_its_value_and_name_from_the_waveform(drop):
         ("fdss_shaper", "coefficients", {"spreading": "custom"}),
         ("analog_mapper", "threshold", {"precorrection": "inversion"}),
         ("link", "unbiased", {"scheme": "sgma"}),
+        ("csc_mapper", "spreading", {"phase_draws": "16"}),
+        ("energy_detector_mv", "bound", {"payload": "dither"}),
         ("learning", "concentration", {"partition": "dirichlet"}),
         ("learning", "data", {"task": "lasso"}),
     ],
