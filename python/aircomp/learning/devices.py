@@ -1,5 +1,7 @@
 """The devices' side of a round: turn a model into updates."""
 
+from functools import cached_property
+
 import numpy as np
 
 from .arrays import Floats
@@ -15,7 +17,14 @@ class Devices:
         self.task = task
         self._subsets = Subsets(task.size, settings)
         self._local_steps = settings.local_steps
-        self._local_step = settings.local_step
+        self._given_local_step = settings.local_step
+
+    @cached_property
+    def _local_step(self) -> float:
+        """Unless told otherwise, the whole walk is as long as one of the task's own steps."""
+        if self._given_local_step:
+            return self._given_local_step
+        return self.task.default_steps("subgradient").size / self._local_steps
 
     def updates(self, model: Floats, round_number: int, devices: range) -> Floats:
         """A row for each device, with the round's coordinates."""
@@ -29,9 +38,7 @@ class Devices:
         return rows if isinstance(subset, slice) else rows.take(subset, axis=1)
 
     def _walk(self, model: Floats, first_batch: int, device: int, total: Floats) -> Floats:
-        # Unless told otherwise, the whole walk is as long as one of the task's own steps.
-        step = self._local_step or self.task.default_steps("subgradient").size / self._local_steps
         for batch in range(first_batch + 1, first_batch + self._local_steps):
-            local_model = model - np.float32(step) * total
+            local_model = model - np.float32(self._local_step) * total
             total = total + self.task.gradients(local_model, batch, range(device, device + 1))[0]
         return total / np.float32(self._local_steps)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import Doubles, Floats, State
 from .settings import LearningSettings
-from .steps import Steps, length
+from .steps import Steps, length, soft_steps
 from .subsets import Subsets
 from .task import Task
 
@@ -141,6 +141,8 @@ def _choose_steps(task: Task, settings: LearningSettings) -> Steps:
     if settings.update is None:
         raise ValueError("the server needs `update` set to sign, soft or subgradient")
     default = task.default_steps("subgradient" if settings.update == "subgradient" else "sign")
+    if settings.update == "soft":
+        default = soft_steps(default, settings.fraction)
     if settings.step_rule == "strongly-convex":
         if settings.step is None and task.strong_convexity == 0:
             raise ValueError("the strongly-convex step rule needs `l2` above 0, or `step` as 1/μ")

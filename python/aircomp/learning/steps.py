@@ -1,12 +1,15 @@
 """Step sizes, as in the appendix of Gez and Cohen (IEEE Access, 2023)."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .arrays import Doubles
 from .settings import Averaging, StepRule
+
+_SOFT_VOTE_SIZE = 0.5  # about its root mean square in fading, where a sign has 1
+_MEETING_ROUND = 100  # where a falling step passes the constant one that it replaces
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,17 @@ class Steps:
             case "normalised":
                 norm = length(direction)
                 return self.size / norm if norm > 0 else 0.0
+
+
+def soft_steps(sign_steps: Steps, fraction: float) -> Steps:
+    """Steps that move the model as far along soft votes as these do along signs.
+
+    A constant step becomes a falling one, as the votes' noise would otherwise pile up.
+    """
+    size = sign_steps.size / (_SOFT_VOTE_SIZE * math.sqrt(fraction))
+    if sign_steps.rule == "constant":
+        return replace(sign_steps, size=size * math.sqrt(_MEETING_ROUND), rule="inverse-sqrt")
+    return replace(sign_steps, size=size)
 
 
 def length(vector: Doubles) -> float:

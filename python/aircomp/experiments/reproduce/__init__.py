@@ -6,4 +6,5 @@ NAMES = {
     "sgma-songs": "Figs. 2 and 3 of the SGMA paper: lasso on song features.",
     "sgma-stocks": "Figs. 4 and 5 of the SGMA paper: elastic net on stock prices.",
     "sgma-bounds": "SGMA's convergence rates beside their bounds.",
+    "frontier": "Beyond the papers: every scheme's airtime and back-off.",
 }

@@ -1,0 +1,79 @@
+"""The back-off that each scheme needs, against how much it packs into a symbol."""
+
+import math
+from functools import cache
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import ScalarFormatter
+
+from ... import analysis
+from ...schemes.link import Link
+from ...schemes.scheme import SCHEMES, VoteScheme
+from .report import Report
+
+LIMIT_DB = -22.0
+COLOURS = {
+    "csc-mv": "#0072b2",
+    "csc-fast": "#d55e00",
+    "csc-mean": "#56b4e9",
+    "fsk-mv": "#009e73",
+    "ppm-mv": "#999999",
+    "obda": "#e69f00",
+    "obda-scrambled": "#cc79a7",
+    "sgma": "#000000",
+}
+"""The schemes that are compared."""
+
+_SYMBOLS = 1024
+_VOTES = (1, 2, 3, 4, 6, 9, 13, 27)
+_MOST_SELECTED_VOTES = 13  # the search doubles with each
+_VALUES_PER_SUBCARRIER = {"obda": 2, "obda-scrambled": 2, "sgma": 1}
+
+
+@cache
+def least_backoff_db(scheme: str, **settings: Any) -> float:
+    """For Gaussian values and no channel inversion. Infinite if no back-off meets the limit."""
+    link = Link(scheme, **settings, devices=1, channel="awgn", backoff_db=None, threads=1)
+    count = _SYMBOLS * _values_per_symbol(link) // link.settings.repetitions
+    samples = link.transmit(np.random.default_rng(1).standard_normal((1, count)))
+    return analysis.least_backoff_db(samples, link.waveform, LIMIT_DB)
+
+
+def draw_backoffs(report: Report) -> None:
+    with report.figure("frontier-backoff", 7.2, 4.4) as figure:
+        axes = figure.subplots()
+        for scheme, colour in COLOURS.items():
+            backoffs_db = _backoffs_db(scheme, _VOTES[1::4] if report.quick else _VOTES)
+            for values, backoff_db in backoffs_db.items():
+                report.add(f"least back-off (dB): {scheme}, {values} a symbol", None, backoff_db)
+            meets_limit = any(map(math.isfinite, backoffs_db.values()))
+            axes.plot(
+                *zip(*backoffs_db.items(), strict=True),
+                label=scheme if meets_limit else f"{scheme}: no back-off suffices",
+                color=colour,
+                marker="o",
+                linestyle=":" if scheme == "csc-mean" else "-",  # or it would hide csc-mv
+                markersize=3 if scheme == "csc-mean" else 6,
+            )
+        axes.set(xlabel="votes or values in a symbol", xscale="log", ylim=(0, None))
+        axes.set_ylabel(f"least back-off (dB) for an ACLR of −{-LIMIT_DB:g} dB")
+        axes.set_xticks([*_VOTES, 54, 108])
+        axes.xaxis.set_major_formatter(ScalarFormatter())
+        figure.legend(loc="outside lower center", ncols=4, fontsize="small")
+
+
+def _backoffs_db(scheme: str, votes: tuple[int, ...]) -> dict[int, float]:
+    """By the votes or values in a symbol."""
+    if not isinstance(SCHEMES[scheme], VoteScheme):
+        return {_values_per_symbol(Link(scheme, threads=1)): least_backoff_db(scheme)}
+    return {
+        count: least_backoff_db(scheme, votes_per_symbol=count)
+        for count in votes
+        if count <= _MOST_SELECTED_VOTES or "phase_draws" not in SCHEMES[scheme].defaults
+    }
+
+
+def _values_per_symbol(link: Link) -> int:
+    given = link.settings
+    return _VALUES_PER_SUBCARRIER.get(given.scheme, 0) * given.subcarriers or given.votes_per_symbol
