@@ -97,16 +97,14 @@ def test_dithered_values_with_no_bound_need_the_gain():
     [([0, 2, 3], "missing"), ([1, 0, 2, 3], "missing at antenna 0"), ([0, 1, 2], "ended")],
 )
 def test_a_lost_antenna_is_an_error(kept, cause):
-    bursts = sent(updates(1, 2, 8), "ofdm_demodulator", scheme="fsk-mv", **ANTENNAS).bursts()
+    settings = {"scheme": "fsk-mv", "antennas": 2, "votes_per_symbol": 2, "burst_symbols": 2}
+    bursts = sent(updates(1, 2, 8), "ofdm_demodulator", **settings).bursts()
     stream = sum((bursts[index] for index in kept), Stream(np.zeros((0, 54))))
     flowgraph, source = gr.top_block(), source_of(stream)
     detector = aircomp.energy_detector_mv(aircomp.Waveform(burst_symbols=2))
     flowgraph.connect(source, detector)
     with pytest.raises(aircomp.FlowgraphError, match=cause):
         run(flowgraph)
-
-
-ANTENNAS = {"antennas": 2, "votes_per_symbol": 2, "burst_symbols": 2}
 
 
 def test_ctrl_c_or_a_stop_ends_a_round_of_many_minutes():

@@ -2,6 +2,7 @@
 
 from .backoff import aclr_against_backoff, amplify, least_backoff_db
 from .coverage import range_m, received_snr_db
+from .mean_theory import mean_error
 from .peaks import cubic_metric_db, pmepr_db
 from .samples import symbol_bodies, without_silence
 from .sgma_theory import SgmaTheory, snr_db_for_noise, subcarrier_noise_variance
@@ -17,6 +18,7 @@ __all__ = [
     "band_of",
     "cubic_metric_db",
     "least_backoff_db",
+    "mean_error",
     "orthogonal_vote_error",
     "pmepr_db",
     "range_m",
