@@ -27,8 +27,11 @@ _NAMES_BY_MODULE = {
     "schemes.link": ("Link",),
     "schemes.link_block": ("link_block",),
     "schemes.power": ("power_control",),
+    "schemes.scheme": ("AnalogScheme", "Scheme", "VoteScheme"),
     "schemes.sensors_block": ("sensors",),
     "schemes.shaping": ("csc_mapper", "fdss_coefficients", "fdss_shaper"),
+    "schemes.survey": ("survey",),
+    "schemes.survey_block": ("survey_block",),
     "analysis.probes": (
         "aclr_probe",
         "backoff_probe",

@@ -54,6 +54,21 @@ def sensors(window):
         assert (yield from votes.mean(16)) * np.sign(readings[0]) > 0.7
 
 
+def survey(window):
+    def shown(name):
+        box = getattr(window, f"_{name}_win").findChildren(Qt.QLineEdit)[-1]
+        return float(box.text())
+
+    histograms = Tap(window, window.sensor_survey, "histogram")
+    for heat, count in (0, 0), (9, 3):
+        window.set_heat(heat)
+        ((_, histogram),) = yield from histograms.next(1, skip=2)
+        assert np.array_equal(histogram, np.histogram(window.readings, window.edges)[0])
+        for name, measure in ("mean", np.mean), ("median", np.median), ("maximum", np.max):
+            assert abs(shown(name) - measure(window.readings)) <= 1
+        assert (shown("count"), window.alarm.numberControl.curState) == (count, count >= 3)
+
+
 def dashboard(window):
     metrics = Tap(window, window.learner, "metrics")
     energies = Tap(window, window.energy_detector, "energies")

@@ -43,6 +43,7 @@ STORED = {
     "learner": "settings rounds_per_second save_under",
     "edge_devices": "settings first_device count",
     "sensors": "readings rounds_per_second rounds",
+    "survey": "readings edges threshold at_least standard_error surveys_per_second surveys",
     "csc_mapper": f"waveform payload {VOTES} abstain_below phase_draws spreading coefficients seed",
     "fdss_shaper": "waveform mode spreading coefficients",
     "ofdm_modulator": "waveform",
@@ -191,7 +192,8 @@ def test_defaults_equal_those_of_python_and_cpp(name, drop):
         python |= {key: p.default for key, p in inspect.signature(function).parameters.items()}
     python.pop("backoff_db", None)  # Power Control has CSC-MV's
     left_to_scheme = {key for key, value in keywords.items() if str(value) == "auto"}
-    for key in keywords.keys() - {"waveform", "band", "settings", "readings", *left_to_scheme}:
+    required = {"readings", "edges", "threshold"} if name == "survey" else {"settings", "readings"}
+    for key in keywords.keys() - {"waveform", "band", *required, *left_to_scheme}:
         expected = [defaults[key] for defaults in (cpp, python) if key in defaults]
         assert expected, key
         assert all(np.array_equal(keywords[key], value) for value in expected), key
@@ -232,6 +234,14 @@ def test_every_scheme_and_choice_is_listed(drop):
 def test_a_dropped_link_has_its_schemes_own_settings(scheme, drop):
     _, keywords = arguments(drop("link", scheme=scheme))
     assert aircomp.Link(**keywords).settings == aircomp.Link(scheme).settings
+
+
+def test_the_link_takes_a_scheme_from_a_file(drop):
+    scheme = f"{files('gnuradio.aircomp')}/examples/own_scheme.py:sinusoidal"
+    block = drop("link", scheme=scheme)
+    block.validate()
+    assert {text for _, text in block.iter_error_messages()} <= {"Port is not connected."}
+    assert construct(block)._link.settings.backoff_db == 3
 
 
 @pytest.mark.parametrize("name", VOTE_BLOCKS)

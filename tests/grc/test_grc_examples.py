@@ -15,6 +15,7 @@ SCENES = {
     "csc_mv_training": "training",
     "sgma_training": "training",
     "sensors": "sensors",
+    "survey": "survey",
     "dashboard": "dashboard",
 }
 

@@ -22,7 +22,12 @@ scheduler_option = click.option(
 @click.option(
     "--task", metavar="X", help="Replace the file's task; the way to run FILE.py:FUNCTION."
 )
-def sweep(file: Path, out: Path | None, scheduler: str | None, task: str | None) -> None:
+@click.option(
+    "--scheme", metavar="X", multiple=True, help="Allow the file to name this FILE.py:NAME."
+)
+def sweep(
+    file: Path, out: Path | None, scheduler: str | None, task: str | None, scheme: tuple[str, ...]
+) -> None:
     """Run a grid of settings and seeds into one table, with plots.
 
     FILE is an experiment file with lists of values under `grid`. Given the same folder again,
@@ -40,7 +45,7 @@ def sweep(file: Path, out: Path | None, scheduler: str | None, task: str | None)
     from ..experiments.sweep.run import run_sweep
     from .progress import progress
 
-    grid = read_grid(file, task)
+    grid = read_grid(file, task, scheme)
     out = out or Path("runs", file.stem)
     try:
         with progress("point") as show:

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from ..experiments.settings import Experiment
-from ..learning.settings import LearningSettings, names_code
+from ..learning.settings import LearningSettings
+from ..runtime.own_code import names_code, short_name
 from ..schemes import settings as link
 from .options import SettingsCommand, with_settings
 
@@ -60,7 +61,9 @@ def train(experiment: Path | None, out: Path | None, resume: bool, **flags: Any)
     given |= {name: setting_value(value) for name, value in flags.items() if value is not None}
     settings = validated(Experiment, given)
     run = Run(settings)
-    out = out or numbered_folder(Path("runs"), f"{settings.task_label}-{settings.scheme}")
+    out = out or numbered_folder(
+        Path("runs"), f"{settings.task_label}-{short_name(settings.scheme)}"
+    )
 
     click.echo(run.title, err=True)
     latest: dict[str, float] = {}

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import shlex
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from ..learning.formats import FORMAT
+from ..runtime.own_code import names_code
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -89,6 +91,12 @@ def _read_value(node: yaml.Node, known: Collection[str], path: Path, depth: int)
 
 def validated(model: type[Model], settings: Mapping[str, Any]) -> Model:
     """Build the settings, or raise ValueError with one line about the first that is wrong."""
+    # Building them runs the scheme's code, to learn its defaults.
+    if isinstance(scheme := settings.get("scheme"), _Typed) and names_code(scheme):
+        raise ValueError(
+            f"{scheme.place}that scheme runs code, which a file alone may not do;"
+            f" if you trust it, add --scheme {shlex.quote(scheme)}"
+        )
     for name in settings:
         require_known(name, model.model_fields)
     try:

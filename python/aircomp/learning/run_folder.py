@@ -4,16 +4,18 @@ import time
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import yaml
 from safetensors.numpy import save
 
+from ..runtime.own_code import names_code
 from .atomic import write_atomically
 from .checkpoint import Checkpoint, read_checkpoint
 from .fingerprint import fingerprint
 from .formats import FORMAT
 from .metrics_file import MetricsFile
-from .settings import LearningSettings, names_code
+from .settings import LearningSettings
 from .training import Metrics, Training
 
 SETTINGS = "settings.yaml"
@@ -27,6 +29,7 @@ _WRITE_EVERY_S = 0.2
 _CHECKPOINT_EVERY_S = 2.0
 _CHECKPOINT_SHARE_OF_TIME = 0.01
 # `data` may move, as its content is compared instead.
+_NAMING_CODE = ("task", "scheme")
 _FREE_TO_CHANGE = ("rounds", "threads", "data")
 
 
@@ -131,11 +134,10 @@ class RunFolder:
         problem = f"the run in {self.path} can't be resumed"
         if unknown := stored.settings.keys() - type(settings).model_fields.keys():
             raise ValueError(f"{problem} here, where there is no setting {min(unknown)}")
-        before = type(settings)(**stored.settings)
+        before = type(settings)(**_without_foreign_code(stored.settings, settings, problem))
         for name, was in before:
             now = getattr(settings, name)
-            is_moved_code = name == "task" and names_code(was) and names_code(now)
-            if now != was and name not in _FREE_TO_CHANGE and not is_moved_code:
+            if now != was and name not in _FREE_TO_CHANGE:
                 raise ValueError(f"{problem} with {name} = {now}, as it began with {was}")
         if stored.data_fingerprint != self._latest.data_fingerprint:
             raise ValueError(f"{problem}, as its data has changed")
@@ -164,3 +166,14 @@ class RunFolder:
         self._latest.write(self.path / _CHECKPOINT)
         pause_s = (time.monotonic() - started) / _CHECKPOINT_SHARE_OF_TIME
         self._checkpoint_due = started + max(pause_s, _CHECKPOINT_EVERY_S)
+
+
+def _without_foreign_code(
+    stored: dict[str, Any], settings: LearningSettings, problem: str
+) -> dict[str, Any]:
+    """Stored settings with today's files of code, which may have moved. Its own must not run."""
+    code = {name: getattr(settings, name) for name in _NAMING_CODE if names_code(stored.get(name))}
+    for name, now in code.items():
+        if not names_code(now):
+            raise ValueError(f"{problem} with {name} = {now}, as it began with {stored[name]}")
+    return stored | code

@@ -1,11 +1,12 @@
 """The settings of a learning run. Light to import, because the command line is built from it."""
 
-import re
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 from pydantic_core import PydanticCustomError
+
+from ..runtime.own_code import names_code, short_name
 
 TASK_NAMES = ("digits", "softmax", "lasso", "elastic-net", "svm", "lad", "mnist")
 Partition = Literal["equal", "label", "dirichlet"]
@@ -13,11 +14,6 @@ Update = Literal["sign", "soft", "subgradient"]
 StepRule = Literal["constant", "inverse-sqrt", "inverse", "normalised", "strongly-convex"]
 Averaging = Literal["none", "step-weighted", "k-weighted", "tail"]
 Precision = Literal["float32", "bfloat16"]
-
-
-def names_code(task: object) -> bool:
-    """Whether a `task` is FILE.py:FUNCTION. That runs code, so a data file must not choose it."""
-    return isinstance(task, str) and re.fullmatch(r".+\.py:\w+", task.strip()) is not None
 
 
 class LearningSettings(BaseModel):
@@ -91,7 +87,7 @@ class LearningSettings(BaseModel):
     @property
     def task_label(self) -> str:
         """The task as one word, fit to name a folder."""
-        return Path(self.task.rpartition(":")[0]).stem if names_code(self.task) else self.task
+        return short_name(self.task)
 
     @field_validator("task")
     @classmethod

@@ -3,11 +3,12 @@
 import sys
 from importlib.util import find_spec
 
+from ..runtime.own_code import names_code
 from .linear.losses import Absolute, CrossEntropy, Hinge, Squared
 from .linear.targets import Numbers, OneHot, Signs
 from .linear.task import LinearTask, Problem
 from .own_task import load_task
-from .settings import LearningSettings, names_code
+from .settings import LearningSettings
 from .task import Task
 
 _COLUMN_SETTINGS = ("target", "device_column", "ignore")

@@ -8,9 +8,14 @@ from typing import Any, ClassVar, Literal
 from numpy.typing import ArrayLike
 
 from .. import _native
+from ..runtime.own_code import names_code, own_code
 from .ideal import IdealLink
 from .settings import LinkSettings, VoteSettings
 from .shaping import coefficients_for, fdss_shaper
+
+_LEARNING_DEFAULTS = (
+    "update", "step", "step_rule", "averaging", "momentum", "fraction", "local_steps", "local_step",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,11 @@ class Scheme(ABC):
     has_waveform: ClassVar[bool] = True
     foreign_settings: ClassVar[tuple[str, ...]] = ()
     """Those that it would silently ignore, and so refuses."""
+
+    def __post_init__(self) -> None:
+        allowed = {*LinkSettings.model_fields, *_LEARNING_DEFAULTS} - {"scheme"}
+        if unknown := self.defaults.keys() - allowed:
+            raise ValueError(f"{min(unknown)} is no setting for which a scheme can have a default")
 
     @property
     @abstractmethod
@@ -163,12 +173,13 @@ SCHEMES: dict[str, Scheme] = {
     "csc-fast": VoteScheme(
         defaults=_CHIRP_BACKOFF
         | {
-            "votes_per_symbol": 6,
+            "votes_per_symbol": 9,
             "phase_draws": 256,
             "soft": True,
             "update": "soft",
-            "momentum": 0.5,
+            "momentum": 0.3,
             "fraction": 0.25,
+            "local_steps": 3,
         }
     ),
     "csc-mean": VoteScheme(payload="dither", defaults=_CHIRP_BACKOFF | {"repetitions": 16}),
@@ -185,6 +196,14 @@ SCHEMES: dict[str, Scheme] = {
 
 
 def find_scheme(name: str) -> Scheme:
-    if name not in SCHEMES:
-        raise ValueError(f'scheme must be one of {", ".join(SCHEMES)}, not "{name}"')
+    """A built-in scheme or, for FILE.py:NAME, the user's own. That runs the file."""
+    if names_code(name):
+        with own_code("scheme", name) as (variable, scheme):
+            if not isinstance(scheme, Scheme):
+                raise ValueError(f"{variable} must be a scheme, such as aircomp.VoteScheme(...)")
+            return scheme
+    if not isinstance(name, str) or name not in SCHEMES:
+        raise ValueError(
+            f'scheme must be one of {", ".join(SCHEMES)} or FILE.py:NAME, not "{name}"'
+        )
     return SCHEMES[name]

@@ -3,9 +3,12 @@
 Ranges are checked where a setting is used, in C++, so that every interface gives the same error.
 """
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from ..runtime.own_code import names_code
 
 
 def _as_list(value: Any) -> Any:
@@ -18,6 +21,12 @@ def _as_list(value: Any) -> Any:
 
 def in_any_case(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
+
+
+def _scheme_name(value: Any) -> Any:
+    if names_code(value):
+        return str(Path(value.strip()).expanduser().absolute())
+    return in_any_case(value)
 
 
 Numbers = Annotated[tuple[float, ...], BeforeValidator(_as_list)]
@@ -131,9 +140,9 @@ class AnalogSettings(Settings):
 
 
 class CommonSettings(Settings):
-    scheme: Name = Field(
+    scheme: Annotated[str, BeforeValidator(_scheme_name)] = Field(
         default="csc-mv",
-        description="csc-mv, sgma, csc-fast, csc-mean or a baseline; it sets some defaults.",
+        description="csc-mv, sgma, csc-fast, csc-mean, a baseline or FILE.py:NAME; sets defaults.",
     )
     devices: int = Field(default=10, ge=1, le=100_000, description="Number of edge devices.")
     seed: int = Field(default=1, ge=0, lt=2**63, description="Seed of every random draw.")
@@ -149,7 +158,7 @@ class SchemeSettings(AnalogSettings, VoteSettings, CommonSettings):
     def _with_scheme_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
         from .scheme import find_scheme  # it loads GNU Radio
 
-        scheme = find_scheme(in_any_case(given.get("scheme", cls.model_fields["scheme"].default)))
+        scheme = find_scheme(_scheme_name(given.get("scheme", cls.model_fields["scheme"].default)))
         defaults = {"update": "sign" if scheme.gives_signs else "subgradient", **scheme.defaults}
         left_open = {
             name

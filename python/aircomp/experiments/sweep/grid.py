@@ -1,7 +1,7 @@
 """Reading a sweep file, and expanding it into the settings of every point."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ...learning.settings import names_code
+from ...runtime.own_code import names_code
 from ...schemes.settings import in_any_case
 from ..files import read_settings, validated
 from .measures import MEASURES
@@ -36,17 +36,22 @@ class _Seeds(BaseModel):
     seeds: int = Field(default=1, ge=1, le=MOST_POINTS)
 
 
-def read_grid(path: Path, task: str | None = None) -> Grid:
-    """The points of a sweep file. `task` replaces the file's, and only it may name code to run."""
+def read_grid(path: Path, task: str | None = None, schemes: Collection[str] = ()) -> Grid:
+    """The points of a sweep file. `task` replaces the file's.
+
+    Only it, and those of the file's schemes that are among `schemes`, may name code to run.
+    """
     names = {name for model, _ in MEASURES.values() for name in model.model_fields}
     fixed = read_settings(path, names | {"measure", "grid", "paired", "seeds"})
     try:
-        return _expand(fixed, path.parent, task)
+        return _expand(fixed, path.parent, task, schemes)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
 
 
-def _expand(fixed: dict[str, Any], folder: Path, task: str | None) -> Grid:
+def _expand(
+    fixed: dict[str, Any], folder: Path, task: str | None, schemes: Collection[str]
+) -> Grid:
     measure = in_any_case(fixed.pop("measure", "training"))
     if not isinstance(measure, str) or measure not in MEASURES:
         raise ValueError(f"measure must be {' or '.join(MEASURES)}, not {measure!r}")
@@ -63,12 +68,19 @@ def _expand(fixed: dict[str, Any], folder: Path, task: str | None) -> Grid:
     if (count := math.prod(map(len, dimensions))) > MOST_POINTS:
         raise ValueError(f"the grid has {count:,} points, and the limit is {MOST_POINTS:,}")
 
+    named = [fixed.get("scheme"), *(at.get("scheme") for part in dimensions for at in part)]
+    if unused := [scheme for scheme in schemes if scheme not in named]:
+        raise ValueError(f"it doesn't name the scheme {unused[0]}, which --scheme only allows")
+
     points = {}
     for places in product(*dimensions):
         chosen = {name: value for place in places for name, value in place.items()}
         if isinstance(chosen.get("data"), str):
             chosen["data"] = folder / Path(chosen["data"]).expanduser()
-        point = _point(model, fixed | chosen, task)
+        given = fixed | chosen
+        if given.get("scheme") in schemes:
+            given["scheme"] = str(given["scheme"])  # no longer the file's text, which is refused
+        point = _point(model, given, task)
         points[repr(point)] = point  # a value listed twice must not count as a second sample
     return Grid(measure, [name for name in listed if name != "seed"], list(points.values()))
 

@@ -1,6 +1,7 @@
 """The pictures of a sweep: means over the seeds, with their intervals."""
 
 import math
+import os
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...learning.figures import saved_figure
+from ...runtime.own_code import names_code
 from ..statistics import Interval, draw_band, mean_interval
 
 Done = list[tuple[dict[str, Any], dict[str, Any]]]
@@ -32,6 +34,8 @@ def spell(value: Any) -> str:
     """A setting's value as a user would type it."""
     if isinstance(value, list):
         return " ".join(map(spell, value))
+    if names_code(value):
+        return os.path.relpath(value)
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     return value if isinstance(value, str) else str(value).lower()

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...learning.fingerprint import fingerprint
-from ...learning.settings import names_code
+from ...runtime.own_code import names_code
 from ..folders import claim_folder
 from ..points import PointsFailed, Progress, result_path, run_points
 from ..tables import write_table
@@ -61,6 +61,7 @@ def _save(grid: Grid, results: list[Any], out: Path) -> None:
 
 def _inputs(point: dict[str, Any]) -> dict[str, Path]:
     files = {"data": Path(point["data"])} if point.get("data") else {}
-    if names_code(point.get("task")):
-        files["code"] = Path(point["task"].rpartition(":")[0])
+    for name in "task", "scheme":
+        if names_code(point.get(name)):
+            files[f"{name}_code"] = Path(point[name].rpartition(":")[0])
     return files

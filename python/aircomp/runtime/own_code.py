@@ -1,0 +1,53 @@
+"""The user's own code, which a setting names as FILE.py:NAME. Light to import."""
+
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+
+def names_code(setting: object) -> bool:
+    """Whether it is FILE.py:NAME. That runs code, so a data file must not choose it."""
+    return isinstance(setting, str) and re.fullmatch(r".+\.py:\w+", setting.strip()) is not None
+
+
+def short_name(setting: str) -> str:
+    """A task or scheme as one word, fit to name a folder."""
+    return Path(setting.rpartition(":")[0]).stem if names_code(setting) else setting
+
+
+@contextmanager
+def own_code(setting: str, reference: str) -> Iterator[tuple[str, Any]]:
+    """Run the file, and give NAME and what it stands for there, or None.
+
+    An exception in the file, or in the block, becomes a ValueError with the file and its line.
+    """
+    file, _, name = reference.rpartition(":")
+    path = Path(file).expanduser().resolve()
+    if not path.is_file():
+        raise ValueError(f"{setting}: there is no file {path}")
+    try:
+        yield name, getattr(_run_file(path, path.stat().st_mtime_ns), name, None)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        kind = "" if type(error) is ValueError else f"{type(error).__name__}: "
+        raise ValueError(f"{file}{''.join(lines[-1:])}: {kind}{error}") from error
+
+
+@cache
+def _run_file(path: Path, modified_ns: int) -> ModuleType:
+    """Once, like an import, so that both ends of a flowgraph see the same objects."""
+    spec = spec_from_file_location(f"aircomp_own_{path.stem}", path)
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    sys.path.append(str(path.parent))  # so that it can import its neighbours, as a script does
+    spec.loader.exec_module(module)
+    return module

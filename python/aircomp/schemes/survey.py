@@ -1,0 +1,171 @@
+"""Statistics of sensor readings, from rounds of any link that gives means.
+
+Each sensor says, for each edge of a histogram, whether its reading reaches that edge. The mean of
+those answers is a count, which comes out exact once rounds have averaged its noise away.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .link import Link
+
+Doubles = NDArray[np.float64]
+
+STANDARD_ERROR = 0.08  # in sensors; half a sensor is then over six of them
+_SIGMAS = 6
+_LEAST_ROUNDS = 40  # for their scatter to tell the standard error
+_MOST_ROUNDS = 100_000
+_MOST_EDGES = 10_000
+_CHECKS = 16
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the server has learnt of the readings, without seeing any one of them.
+
+    Attributes:
+        edges: those of the histogram's bins.
+        counts: for each edge, how many readings are at or above it.
+        mean: the readings' mean. It isn't limited to the bins.
+        standard_error: the largest of any count before it was rounded, in sensors. The mean's is
+            at most this times the edges' range, over the number of sensors.
+        rounds: how many were averaged.
+    """
+
+    edges: Doubles
+    counts: NDArray[np.int64]
+    mean: float
+    standard_error: float
+    rounds: int
+
+    @property
+    def histogram(self) -> NDArray[np.int64]:
+        """The readings in each bin. As in NumPy, the last bin includes its upper edge."""
+        return -np.diff(self.counts[:-1], append=0)
+
+    @property
+    def median(self) -> float:
+        """True to half a bin."""
+        return float(np.median(self._binned()))
+
+    @property
+    def maximum(self) -> float:
+        """True to half a bin."""
+        return float(self._binned()[-1])
+
+    def count(self, threshold: float) -> int:
+        """How many readings are at or above a threshold, which must be one of the edges."""
+        return int(self.counts[edge_index(self.edges, threshold)])
+
+    def alarm(self, threshold: float, at_least: int = 1) -> bool:
+        """Whether that many readings are at or above the threshold."""
+        return self.count(threshold) >= at_least
+
+    def _binned(self) -> Doubles:
+        return np.repeat((self.edges[:-1] + self.edges[1:]) / 2, self.histogram)
+
+
+class Tally:
+    """One survey under way: send `update` each round, and `add` the aggregates."""
+
+    def __init__(self, readings: ArrayLike, edges: ArrayLike, standard_error: float) -> None:
+        if not standard_error > 0:
+            raise ValueError(f"standard_error must be above 0, not {standard_error}")
+        self.edges = _checked_edges(edges)
+        column = _checked_readings(readings, self.edges)[:, None]
+        # Answers that the server knows beforehand, from "none" to "all", show up a biased link.
+        checks = np.random.default_rng(0).random((len(column), _CHECKS)) < np.linspace(
+            0, 1, _CHECKS
+        )
+        scaled = (column - self.edges[0]) / np.ptp(self.edges)
+        self.update = 2 * np.hstack([checks, scaled, column >= self.edges]).astype(np.float32) - 1
+        self._known = checks.sum(axis=0)
+        self._wanted_error = standard_error
+        self._rounds = 0
+        self._sums = np.zeros((2, self.update.shape[1]))
+
+    def add(self, aggregate: ArrayLike) -> Survey | None:
+        """Take a round's mean of `update`, and return the survey if it is complete."""
+        counts = len(self.update) * (np.asarray(aggregate, float) + 1) / 2
+        self._rounds += 1
+        self._sums += counts, counts**2
+        if self._rounds < _LEAST_ROUNDS:
+            return None
+        means, squares = self._sums / self._rounds
+        error = math.sqrt(max(0, np.max(squares - means**2)) / (self._rounds - 1))
+        if error <= self._wanted_error:
+            return self._decode(means, error)
+        if (needed := self._rounds * (error / self._wanted_error) ** 2) > _MOST_ROUNDS:
+            raise ValueError(
+                f"the survey would take about {needed:.2g} rounds, and the limit is"
+                f" {_MOST_ROUNDS:,}; raise standard_error, repetitions or snr_db"
+            )
+        return None
+
+    def _decode(self, means: Doubles, error: float) -> Survey:
+        checks, (scaled,), reaching = np.split(means, [_CHECKS, _CHECKS + 1])
+        sensors, margin = len(self.update), max(_SIGMAS * error, 0.25)
+        if not (miss := np.max(np.abs(checks - self._known))) <= margin:
+            raise ValueError(
+                f"the link miscounts known answers by {miss:.2g} sensors. A survey needs a scheme"
+                " that gives means, with no clipping, and sensors that arrive equally strong"
+            )
+        # Noise must not pass for a sensor beyond all the others, which would set the maximum.
+        counts = np.where(reaching < margin, 0, np.rint(reaching).clip(0, sensors))
+        counts[0] = sensors
+        mean = self.edges[0] + np.ptp(self.edges) * np.clip(scaled / sensors, 0, 1)
+        falling = np.minimum.accumulate(counts).astype(np.int64)
+        return Survey(self.edges, falling, float(mean), error, self._rounds)
+
+
+def survey(
+    link: Link, readings: ArrayLike, edges: ArrayLike, standard_error: float = STANDARD_ERROR
+) -> Survey:
+    """Run rounds of a link that gives means, until it has counted a reading for each device.
+
+    `edges` are those of the histogram, rising; the first and the last bound the readings. Counts
+    are exact at the default `standard_error`, which is in sensors. A larger one saves rounds.
+    """
+    tally = Tally(readings, edges, standard_error)
+    if (count := len(tally.update)) != link.settings.devices:
+        raise ValueError(f"there are {count} readings for {link.settings.devices} devices")
+    while (result := tally.add(link(tally.update))) is None:
+        pass
+    return result
+
+
+def edge_index(edges: Doubles, threshold: float) -> int:
+    places = np.flatnonzero(edges == _as_typed(threshold))
+    if len(places) != 1:
+        raise ValueError(f"the threshold {threshold} must be one of the edges")
+    return int(places[0])
+
+
+def _checked_edges(edges: ArrayLike) -> Doubles:
+    if np.ndim(edges) != 1 or not 2 <= np.size(edges) <= _MOST_EDGES:
+        raise ValueError(f"edges must be a list of 2 to {_MOST_EDGES:,} numbers")
+    values = _as_typed(edges)
+    if not (np.isfinite(values).all() and np.all(np.diff(values) > 0)):
+        raise ValueError("edges must be finite and rising")
+    return values
+
+
+def _checked_readings(readings: ArrayLike, edges: Doubles) -> Doubles:
+    if np.ndim(readings) != 1 or np.size(readings) == 0:
+        raise ValueError(f"readings need a number for each sensor, not {np.shape(readings)}")
+    values = _as_typed(readings)
+    inside = (edges[0] <= values) & (values <= edges[-1])
+    if not inside[sensor := inside.argmin()]:
+        raise ValueError(
+            f"the reading {values[sensor]} of sensor {sensor} is outside the edges' range,"
+            f" {edges[0]} to {edges[-1]}"
+        )
+    return values
+
+
+def _as_typed(numbers: ArrayLike) -> Doubles:
+    """To 12 digits, so that a reading of 0.3 reaches the edge 3 × 0.1."""
+    return np.array([float(f"{number:.12g}") for number in np.ravel(numbers).astype(float)])

@@ -1,0 +1,94 @@
+"""Surveys of sensor readings in a flowgraph."""
+
+import numpy as np
+import pmt
+from numpy.typing import ArrayLike
+
+from ..runtime.message_block import MessageBlock, Pace
+from ..runtime.pdu import Pmt, make_pdu, read_pdu, update_pdu
+from .survey import STANDARD_ERROR, Survey, Tally, edge_index
+
+
+class survey_block(MessageBlock):
+    """Plays the sensors and the server of one `survey` after another.
+
+    In: `aggregate`. Out: `update` and `model`, as from Sensors; and after each survey `histogram`,
+    and as pairs of name and value `mean`, `median`, `maximum`, the `count` at `threshold`, and
+    `alarm`: whether that is `at_least`. With `surveys` above 0 the flowgraph ends after that many.
+    """
+
+    def __init__(
+        self,
+        readings: ArrayLike,
+        edges: ArrayLike,
+        threshold: float,
+        at_least: int = 1,
+        standard_error: float = STANDARD_ERROR,
+        surveys_per_second: float = 2,
+        surveys: int = 0,
+    ) -> None:
+        outputs = "model", "update", "histogram", "mean", "median", "maximum", "count", "alarm"
+        super().__init__("survey", outputs, update="a mapper or a Link")
+        self.add_input("aggregate", source="the receiver's")
+        if not (surveys >= 0 and surveys_per_second >= 0):
+            raise ValueError("surveys and surveys_per_second must be 0 (no limit) or more")
+        self._tally = Tally(readings, edges, standard_error)
+        self._edges, self._standard_error = self._tally.edges, standard_error
+        self._pace = Pace(surveys_per_second)
+        self._surveys = surveys
+        self.set_readings(readings)
+        self.set_threshold(threshold)
+        self.set_at_least(at_least)
+
+    def set_readings(self, readings: ArrayLike) -> None:
+        """Send these from the next survey on."""
+        Tally(readings, self._edges, self._standard_error)  # refuses bad ones now
+        self._readings = np.array(readings)
+
+    def set_threshold(self, threshold: float) -> None:
+        edge_index(self._edges, threshold)
+        self._threshold = threshold
+
+    def set_at_least(self, at_least: int) -> None:
+        if at_least < 1:
+            raise ValueError(f"at_least must be 1 or more, not {at_least}")
+        self._at_least = at_least
+
+    def on_start(self) -> None:
+        self._round = self._completed = 0
+        self._start_survey()
+
+    def on_aggregate(self, pdu: Pmt) -> None:
+        result = self._tally.add(read_pdu(pdu)[1])
+        if result is None:
+            self._start_round()
+            return
+        self._report(result)
+        self._completed += 1
+        if self._completed == self._surveys:
+            self.finish()
+        else:
+            self._start_survey()
+
+    def _start_survey(self) -> None:
+        self._pace.wait()
+        self._tally = Tally(self._readings, self._edges, self._standard_error)
+        self._start_round()
+
+    def _start_round(self) -> None:
+        self._round += 1
+        self.publish("model", make_pdu([], round=self._round))
+        self.publish("update", update_pdu(self._tally.update, self._round))
+
+    def _report(self, result: Survey) -> None:
+        about = {"rounds": result.rounds, "standard_error": result.standard_error}
+        self.publish("histogram", make_pdu(result.histogram, **about))
+        numbers = {
+            "mean": result.mean,
+            "median": result.median,
+            "maximum": result.maximum,
+            "count": result.count(self._threshold),
+            "alarm": result.alarm(self._threshold, self._at_least),
+        }
+        for port, number in numbers.items():
+            self.publish(port, pmt.cons(pmt.intern(port), pmt.to_pmt(number)))
