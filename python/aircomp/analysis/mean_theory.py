@@ -50,10 +50,12 @@ def mean_error(
     bound = given.bound or np.abs(rows).max() or np.finfo(float).tiny
     leanings = (rows / bound).clip(-1, 1)
     snr_db = math.inf if given.snr_db is None else given.snr_db
-    noise = window.T @ window.conj() * 2 * subcarrier_noise_variance(snr_db, parts.waveform)
+    noise: Samples = window.T @ window.conj()
+    noise *= 2 * subcarrier_noise_variance(snr_db, parts.waveform)
     first = second = np.zeros(rows.shape[1])
     for responses in _responses(parts, draws):
-        votes = responses * weights @ window / math.sqrt(given.votes_per_symbol)
+        votes: Samples = responses * weights @ window
+        votes /= math.sqrt(given.votes_per_symbol)
         mean, variance = _given_channels(leanings, votes, noise, given.repetitions)
         first, second = first + mean / draws, second + (variance + mean**2) / draws
     return MeanError(bound * first - rows.mean(axis=0), bound**2 * (second - first**2))

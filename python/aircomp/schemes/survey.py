@@ -44,7 +44,8 @@ class Survey:
     @property
     def histogram(self) -> NDArray[np.int64]:
         """The readings in each bin. As in NumPy, the last bin includes its upper edge."""
-        return -np.diff(self.counts[:-1], append=0)
+        in_bins: NDArray[np.int64] = -np.diff(self.counts[:-1], append=0)
+        return in_bins
 
     @property
     def median(self) -> float:

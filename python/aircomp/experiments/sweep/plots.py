@@ -35,7 +35,7 @@ def spell(value: Any) -> str:
     if isinstance(value, list):
         return " ".join(map(spell, value))
     if names_code(value):
-        return os.path.relpath(value)
+        return os.path.relpath(str(value))
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     return value if isinstance(value, str) else str(value).lower()
