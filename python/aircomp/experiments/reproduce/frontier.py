@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...learning.sources.mnist import load_mnist
 from ...schemes.scheme import SCHEMES
 from ..settings import Experiment
-from .frontier_backoff import COLOURS, draw_backoffs, least_backoff_db
+from .frontier_backoff import COLOURS, NARROW, NARROW_STYLE, draw_backoffs, least_backoff_db
 from .frontier_plan import BASELINE, DIGITS, FAST, MNIST, PARTS, QUICK, Course, Step
 from .frontier_race import Curve, cost_at, race
 from .report import Report
@@ -16,6 +16,7 @@ from .report import Report
 _CELL = {"devices": 50, "cell_radius_m": 50.0, "partition": "label"}
 _SNR_DB, _LOW_SNR_DB = 20, 0
 _TUNING_SEED = 101
+_WAYPOINT_BELOW = 0.02  # the curves are steeper there, so chance moves the crossing less
 _LOCAL_FIRST_EVALUATION = 0.6
 
 
@@ -31,9 +32,9 @@ class _Result(NamedTuple):
     entry: _Entry
     curves: list[Curve]
 
-    def cost(self, course: Course, cost: str = "airtime_s") -> float:
+    def cost(self, target: float, cost: str = "airtime_s") -> float:
         """The mean over the seeds. It is infinite if any of them misses the target."""
-        return fmean(cost_at(course.target, curve, cost) for curve in self.curves)
+        return fmean(cost_at(target, curve, cost) for curve in self.curves)
 
     @property
     def accuracy(self) -> float:
@@ -71,10 +72,9 @@ def _point(report: Report, course: Course, settings: dict[str, Any]) -> dict[str
     point = _CELL | course.settings | {"snr_db": _SNR_DB, "rounds": course.rounds} | settings
     if course is MNIST:
         point["data"] = report.data
-    # A scheme that can't meet the limit breaks it at the baseline's back-off.
-    backoff_db = least_backoff_db(point["scheme"])
-    if math.isinf(backoff_db):
-        backoff_db = least_backoff_db(BASELINE)
+    backoff_db = least_backoff_db(**{name: point[name] for name in NARROW if name in point})
+    if math.isinf(backoff_db):  # it then breaks the limit at the baseline's back-off
+        backoff_db = least_backoff_db(scheme=BASELINE)
     sooner = _LOCAL_FIRST_EVALUATION if Experiment(**point).local_steps > 1 else 1
     return point | {
         "backoff_db": math.ceil(10 * backoff_db) / 10,
@@ -96,32 +96,35 @@ def _tune(report: Report, course: Course) -> dict[str, Step]:
     }
     results = _race(report, course, list(trials.values()))
     for name, result in results.items():
-        report.add(f"tuning, airtime (s): {course.title}, {name}", None, result.cost(course))
+        report.add(f"tuning, airtime (s): {course.title}, {name}", None, result.cost(course.target))
 
     def best(scheme: str) -> Step:
         tried = {step: results[trials[scheme, step].name] for step in course.steps[scheme]}
-        return min(tried, key=lambda step: (tried[step].cost(course), -tried[step].accuracy))
+        return min(tried, key=lambda step: (tried[step].cost(course.target), -tried[step].accuracy))
 
     return {scheme: best(scheme) for scheme in course.steps}
 
 
 def _entries(course: Course, steps: dict[str, Step]) -> Iterator[_Entry]:
     for snr_db, seeds in (_SNR_DB, course.seeds), (_LOW_SNR_DB, course.side_seeds):
-        for scheme, step in steps.items():
-            settings = {"scheme": scheme, "snr_db": snr_db, **step._asdict()}
+        for scheme in BASELINE, FAST:
+            settings = {"scheme": scheme, "snr_db": snr_db, **steps[scheme]._asdict()}
             yield _Entry(_name(scheme, snr_db), settings, seeds)
 
-    # Whatever steps along signs takes the baseline's step, and the rest take their defaults.
-    sign_step = steps[BASELINE]._asdict()
+    # Unless tuned, whatever steps along signs takes the baseline's step, and the rest a default.
     for added, name in enumerate(list(PARTS)[:-1], 1):
-        settings = {"scheme": FAST}
+        settings: dict[str, Any] = {"scheme": FAST}
+        settings |= steps[BASELINE]._asdict() if added == 1 else {}
         for undoing in list(PARTS.values())[added:]:
             settings |= undoing
-        yield _Entry(name, settings | (sign_step if added == 1 else {}), course.side_seeds)
+        yield _Entry(name, settings, course.side_seeds)
     for scheme, rounds in course.rival_rounds.items():
         settings = {"scheme": scheme, "rounds": rounds}
-        settings |= sign_step if SCHEMES[scheme].gives_signs else {}
+        if scheme in steps or SCHEMES[scheme].gives_signs:
+            settings |= steps.get(scheme, steps[BASELINE])._asdict()
         yield _Entry(_name(scheme), settings, course.side_seeds)
+        if scheme == NARROW["scheme"]:
+            yield _Entry(_name(NARROW_STYLE["label"]), settings | NARROW, course.side_seeds)
 
 
 def _name(scheme: str, snr_db: float = _SNR_DB) -> str:
@@ -130,7 +133,9 @@ def _name(scheme: str, snr_db: float = _SNR_DB) -> str:
 
 def _ratio(course: Course, results: _Results, snr_db: float) -> float:
     """csc-fast's airtime over the baseline's, or NaN unless both arrive."""
-    fast_s, baseline_s = (results[_name(each, snr_db)].cost(course) for each in (FAST, BASELINE))
+    fast_s, baseline_s = (
+        results[_name(each, snr_db)].cost(course.target) for each in (FAST, BASELINE)
+    )
     return fast_s / baseline_s if math.isfinite(fast_s + baseline_s) else math.nan
 
 
@@ -138,11 +143,12 @@ def _add_rows(report: Report, course: Course, results: _Results) -> None:
     for snr_db in _SNR_DB, _LOW_SNR_DB:
         ratio = _ratio(course, results, snr_db)
         report.add(f"airtime of {_name(FAST, snr_db)} over {BASELINE}: {course.title}", None, ratio)
-    goal = f"to {course.target:.0%}"
+    goal, waypoint = f"to {course.target:.0%}", course.target - _WAYPOINT_BELOW
     for name, result in results.items():
-        case, rounds = f"{course.title}, {name}", result.cost(course, "round")
+        case, rounds = f"{course.title}, {name}", result.cost(course.target, "round")
         gradients = rounds * Experiment(**result.entry.settings).local_steps
-        report.add(f"airtime {goal} (s): {case}", None, result.cost(course))
+        report.add(f"airtime {goal} (s): {case}", None, result.cost(course.target))
+        report.add(f"airtime to {waypoint:.0%} (s): {case}", None, result.cost(waypoint))
         report.add(f"rounds {goal}: {case}", None, rounds)
         report.add(f"gradients a device {goal}: {case}", None, gradients)
         report.add(f"last accuracy: {case}", None, result.accuracy)
@@ -153,17 +159,17 @@ def _add_rows(report: Report, course: Course, results: _Results) -> None:
 
 
 def _draw(report: Report, course: Course, results: _Results) -> None:
+    styles = [{"label": name, "color": colour} for name, colour in COLOURS.items()] + [NARROW_STYLE]
     with report.figure(f"frontier-{course.title.lower()}", 9.6, 4.6) as figure:
         whole, top = figure.subplots(1, 2)
         for axes in whole, top:
-            for scheme, colour in COLOURS.items():
-                for curve in results[_name(scheme)].curves:
-                    x, y = curve["airtime_s"], curve["accuracy"]
-                    axes.plot(x, y, color=colour, marker=".", label=scheme)
+            for style in styles:
+                for curve in results[_name(style["label"])].curves:
+                    axes.plot(curve["airtime_s"], curve["accuracy"], **style, marker=".")
             axes.axhline(course.target, color="grey", linestyle="--", linewidth=0.8)
             axes.set(xlabel="airtime (s)", xscale="log")
         whole.set_ylabel("test accuracy")
         top.set_ylim(course.target - 0.08, course.target + 0.02)
         lines = {line.get_label(): line for line in whole.get_legend_handles_labels()[0]}
-        figure.legend(handles=list(lines.values()), loc="outside lower center", ncols=4)
+        figure.legend(handles=list(lines.values()), loc="outside lower center", ncols=5)
         figure.suptitle(f"Label-split {course.title} in a cell at {_SNR_DB} dB; a line a seed")

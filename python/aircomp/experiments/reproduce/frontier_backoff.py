@@ -1,6 +1,5 @@
 """The back-off that each scheme needs, against how much it packs into a symbol."""
 
-import math
 from functools import cache
 from typing import Any
 
@@ -24,40 +23,49 @@ COLOURS = {
     "sgma": "#000000",
 }
 """The schemes that are compared."""
+NARROW: dict[str, Any] = {"scheme": "obda-scrambled", "subcarriers": 48}
+"""OBDA at its best: no wider than the chirps' sweep, which leaves it the same room to leak."""
+NARROW_STYLE: dict[str, Any] = {"label": "obda-scrambled on 48 subcarriers", "color": "#882255"}
 
 _SYMBOLS = 1024
+_ANALOG_SYMBOLS = 6144  # their leakage is never far under the limit, so the back-off scatters more
 _VOTES = (1, 2, 3, 4, 6, 9, 13, 27)
+_QUICK_VOTES = (2, 9, 27)
 _MOST_SELECTED_VOTES = 13  # the search doubles with each
 _VALUES_PER_SUBCARRIER = {"obda": 2, "obda-scrambled": 2, "sgma": 1}
 
 
 @cache
 def least_backoff_db(scheme: str, **settings: Any) -> float:
-    """For Gaussian values and no channel inversion. Infinite if no back-off meets the limit."""
+    """In the default band, for Gaussian values and no inversion. Infinite if none suffices."""
     link = Link(scheme, **settings, devices=1, channel="awgn", backoff_db=None, threads=1)
-    count = _SYMBOLS * _values_per_symbol(link) // link.settings.repetitions
+    symbols = _ANALOG_SYMBOLS if scheme in _VALUES_PER_SUBCARRIER else _SYMBOLS
+    count = symbols * _values_per_symbol(link) // link.settings.repetitions
     samples = link.transmit(np.random.default_rng(1).standard_normal((1, count)))
-    return analysis.least_backoff_db(samples, link.waveform, LIMIT_DB)
+    return analysis.least_backoff_db(samples, limit_db=LIMIT_DB)
 
 
 def draw_backoffs(report: Report) -> None:
+    narrow_db = least_backoff_db(**NARROW)
+    report.add(f"least back-off (dB): {NARROW_STYLE['label']}", None, narrow_db)
     with report.figure("frontier-backoff", 7.2, 4.4) as figure:
         axes = figure.subplots()
         for scheme, colour in COLOURS.items():
-            backoffs_db = _backoffs_db(scheme, _VOTES[1::4] if report.quick else _VOTES)
+            backoffs_db = _backoffs_db(scheme, _QUICK_VOTES if report.quick else _VOTES)
             for values, backoff_db in backoffs_db.items():
                 report.add(f"least back-off (dB): {scheme}, {values} a symbol", None, backoff_db)
-            meets_limit = any(map(math.isfinite, backoffs_db.values()))
             axes.plot(
                 *zip(*backoffs_db.items(), strict=True),
-                label=scheme if meets_limit else f"{scheme}: no back-off suffices",
+                label=scheme,
                 color=colour,
                 marker="o",
                 linestyle=":" if scheme == "csc-mean" else "-",  # or it would hide csc-mv
                 markersize=3 if scheme == "csc-mean" else 6,
             )
+        axes.plot(2 * NARROW["subcarriers"], narrow_db, **NARROW_STYLE, marker="s")
         axes.set(xlabel="votes or values in a symbol", xscale="log", ylim=(0, None))
         axes.set_ylabel(f"least back-off (dB) for an ACLR of −{-LIMIT_DB:g} dB")
+        axes.set_title("Where a point is missing, no back-off suffices", fontsize="medium")
         axes.set_xticks([*_VOTES, 54, 108])
         axes.xaxis.set_major_formatter(ScalarFormatter())
         figure.legend(loc="outside lower center", ncols=4, fontsize="small")

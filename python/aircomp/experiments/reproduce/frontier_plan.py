@@ -29,7 +29,7 @@ class Course:
     settings: dict[str, Any]
     target: float
     steps: dict[str, list[Step]]
-    """Those that the baseline and csc-fast try."""
+    """Those to try, by scheme."""
     first_evaluation: int
     """With one gradient a round. Local steps bring it forward."""
     tuning_rounds: int
@@ -64,7 +64,7 @@ MNIST = Course(
         "sgma": 100,
         "fsk-mv": 100,
         "obda-scrambled": 100,
-        "obda": 100,
+        "obda": 50,
         "ppm-mv": 50,
         "csc-mean": 25,
     },
@@ -81,6 +81,8 @@ DIGITS = Course(
         + _steps("constant", 0.02, 0.04, 0.08, 0.16, averaging="k-weighted")
         + _steps("inverse", 0.16, 0.32, 0.64),
         FAST: _steps("inverse-sqrt", 0.16, 0.32, 0.64, 1.28),
+        "csc-mean": _steps("inverse-sqrt", 0.1, 0.3, 1, 3),
+        "sgma": _steps("inverse-sqrt", 1, 3, 10, 30),
     },
     first_evaluation=1,
     tuning_rounds=300,

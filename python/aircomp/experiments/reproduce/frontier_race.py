@@ -47,12 +47,15 @@ def _next_round(last: Metrics, target: float) -> int:
 
 
 def cost_at(target: float, curve: Curve, cost: str = "airtime_s") -> float:
-    """The airtime or round at which a race met its target, or infinity if it didn't.
+    """The airtime or round at which a race first met an accuracy, or infinity if it didn't.
 
     Between two evaluations, the error rate is taken to fall as a power of the cost.
     """
-    if curve["accuracy"][-1] < target:
+    accuracies = np.array(curve["accuracy"])
+    if accuracies.max() < target:
         return math.inf
-    errors = np.maximum(1 - np.array(curve["accuracy"][-2:]), np.finfo(float).tiny)
-    costs = np.log(curve[cost][-2:])
+    after = int(np.argmax(accuracies >= target))
+    around = slice(max(after - 1, 0), after + 1)
+    errors = np.maximum(1 - accuracies[around], np.finfo(float).tiny)
+    costs = np.log(curve[cost][around])
     return math.exp(np.interp(-math.log(1 - target), -np.log(errors), costs))
