@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/block.h>
+
 #include <pybind11/complex.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
@@ -11,6 +13,9 @@ namespace py = pybind11;
 namespace gr::aircomp::bindings {
 
 using float_array = py::array_t<float, py::array::c_style | py::array::forcecast>;
+
+template <typename Block>
+using block_class = py::class_<Block, gr::block, gr::basic_block, std::shared_ptr<Block>>;
 
 /// Sets a bound struct's fields from keyword arguments. A wrong name or type is a TypeError that
 /// names the setting.
@@ -27,5 +32,6 @@ void bind_settings(py::module_& module);
 void bind_blocks(py::module_& module);
 void bind_message_block(py::module_& module);
 void bind_links(py::module_& module);
+void bind_radio(py::module_& module);
 
 } // namespace gr::aircomp::bindings

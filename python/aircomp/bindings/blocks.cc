@@ -17,9 +17,6 @@ namespace {
 
 using namespace pybind11::literals;
 
-template <typename Block>
-using block_class = py::class_<Block, gr::block, gr::basic_block, std::shared_ptr<Block>>;
-
 /// Adds set_<name>(value) for each of the names, to a block that has a struct of settings.
 template <typename Block>
 void def_setters(block_class<Block>& bound, std::initializer_list<const char*> names)

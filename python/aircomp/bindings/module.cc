@@ -15,6 +15,7 @@ PYBIND11_MODULE(_native, module)
     bindings::bind_blocks(module);
     bindings::bind_message_block(module);
     bindings::bind_links(module);
+    bindings::bind_radio(module);
 
     module.def("fault_count", &fault_count, "How many faults are waiting to be taken.");
     module.def("take_faults", &take_faults, "skip"_a = 0,

@@ -1,0 +1,47 @@
+"""Bursts of samples as messages, and the tags that UHD's blocks use for them."""
+
+from typing import Any
+
+import numpy as np
+import pmt
+from numpy.typing import NDArray
+
+from .. import _native
+from ..runtime.pdu import Pmt, make_dict, read_dict
+
+Samples = NDArray[np.complex64]
+Header = dict[str, Any]
+"""The entries of a burst tag."""
+
+LENGTH_TAG = "packet_len"
+_HEADER_TAG = "aircomp_burst"
+
+
+def samples_pdu(samples: Samples, **tags: Any) -> Pmt:
+    return pmt.cons(make_dict(**tags), _native.to_c32vector(samples))
+
+
+def read_samples(pdu: Pmt) -> tuple[dict[str, Any], Samples]:
+    """The metadata, and a view of the samples."""
+    return read_dict(pmt.car(pdu)), _native.from_c32vector(pmt.cdr(pdu))
+
+
+def chain_pdu(header: Header, samples: Samples) -> Pmt:
+    """A burst as the chain's blocks take it."""
+    return samples_pdu(samples, **{_HEADER_TAG: make_dict(**header)})
+
+
+def read_header(pdu: Pmt) -> Header:
+    return read_dict(pmt.dict_ref(pmt.car(pdu), pmt.intern(_HEADER_TAG), pmt.PMT_NIL))
+
+
+def sink_pdu(samples: Samples, **tags: Any) -> tuple[Pmt, int]:
+    """A burst as a radio's sink takes it, and how many samples were limited to full scale."""
+    limited = _native.limit(samples)
+    return samples_pdu(samples, **tags, **{LENGTH_TAG: len(samples)}), limited
+
+
+def time_tag(origin: tuple[int, float], later_s: float) -> Pmt:
+    """UHD's whole and fractional seconds."""
+    whole, fraction = divmod(origin[1] + later_s, 1)
+    return pmt.make_tuple(pmt.from_uint64(origin[0] + int(whole)), pmt.from_double(fraction))

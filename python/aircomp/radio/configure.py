@@ -1,0 +1,40 @@
+"""Checking a node's settings before any radio is opened."""
+
+from typing import Any
+
+from ..schemes.parts import Parts, link_settings
+from ..schemes.scheme import Ends, find_scheme
+from ..schemes.settings import WaveformSettings
+from .control.addresses import checked_address
+from .settings import RadioSettings
+
+
+def radio_settings(waveform: Any = None, **settings: Any) -> RadioSettings:
+    """Settings for nodes from keywords, where a `Waveform` may stand for its own."""
+    if waveform is not None:
+        settings = link_settings("csc-mv", waveform).part(WaveformSettings) | settings
+    return checked(RadioSettings(**settings))
+
+
+def checked(settings: RadioSettings) -> RadioSettings:
+    if settings.frequency_hz == 0:
+        raise ValueError("set frequency_hz to a carrier that you may transmit on")
+    if (settings.quorum or 1) > settings.devices:
+        raise ValueError(f"a quorum of {settings.quorum} needs more than {settings.devices} devices")
+    checked_address(settings.address, settings.keys)
+    new_ends(settings)
+    return settings
+
+
+def new_ends(settings: RadioSettings) -> Ends:
+    """The scheme's blocks, if it can go on the air."""
+    parts = Parts(settings)
+    ends = parts.scheme.ends(parts.waveform, settings)
+    if ends is None:
+        raise ValueError(f"{settings.scheme} has no waveform, so no radio can send it")
+    if ends.coherent and parts.scheme != find_scheme("sgma"):
+        raise ValueError(
+            "of the schemes that need channel knowledge, only sgma runs on radios,"
+            f" not {settings.scheme}"
+        )
+    return ends

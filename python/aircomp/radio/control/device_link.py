@@ -1,0 +1,87 @@
+"""A device's end of the control link."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import zmq
+from numpy.typing import NDArray
+
+from ..settings import RadioSettings
+from .keys import SERVER, Keyring, device_name
+from .link import HEARTBEAT_S, ControlLink, log
+from .messages import DOWNLINK, MAX_DOWNLINK_BYTES, UPLINK, Order, Status
+
+_REDIAL_S = 5.0
+
+
+class DeviceLink(ControlLink):
+    """Keeps the server told of the device's status, through any number of restarts."""
+
+    def __init__(self, settings: RadioSettings, device: int) -> None:
+        keyring = settings.keys and Keyring(settings.keys, device_name(device))
+        server_key = keyring and keyring.peer(SERVER)
+        super().__init__(settings, zmq.DEALER, MAX_DOWNLINK_BYTES)
+        self._status: dict[str, Any] = {"device": device, "settings": settings.shared()}
+        self._beat_due = 0.0
+        self._redial_due = time.monotonic() + _REDIAL_S
+        self._has_complained = False
+        self._socket.immediate = True  # so that no old status waits for a connection
+        if keyring:
+            self._socket.curve_publickey = keyring.public
+            self._socket.curve_secretkey = keyring.secret
+            self._socket.curve_serverkey = server_key
+        try:
+            self._socket.connect(self._address)
+        except zmq.ZMQError as error:
+            self.close()
+            raise OSError(f"can't call {self._address}: {zmq.strerror(error.errno)}") from None
+
+    def receive(self) -> Iterator[tuple[Order, NDArray[np.float32]]]:
+        """The valid messages that have come, each with its array."""
+        for frames in self._arrivals():
+            try:
+                if len(frames) != 1:
+                    raise ValueError("it has several parts")
+                order, model = DOWNLINK.decode(frames[0].bytes)
+                if order.to != self._stamps.session:
+                    raise ValueError("it was meant for another device or an earlier run")
+                self._stamps.admit(order)
+            except ValueError as cause:
+                self._refuse(cause)
+            else:
+                self._redial_due = time.monotonic() + _REDIAL_S
+                self._has_complained = False
+                yield order, model
+
+    def report(self, **changes: Any) -> None:
+        """Change the status, and send it."""
+        self._status |= changes
+        self._beat_due = 0.0
+        self.beat()
+
+    def beat(self) -> None:
+        """Send the status, if it is due."""
+        now = time.monotonic()
+        if now < self._beat_due:
+            return
+        status = Status(**self._stamps.next(), **self._status)
+        try:
+            self._socket.send(UPLINK.encode(status), zmq.NOBLOCK)
+        except zmq.Again:
+            if now > self._redial_due:
+                self._redial()
+        else:
+            self._beat_due, self._redial_due = now + HEARTBEAT_S, now + _REDIAL_S
+
+    def _redial(self) -> None:
+        """ZeroMQ redials by itself, except after a refused handshake or an oversized message."""
+        if not self._has_complained:
+            log.warning("No server at %s, or it refuses our keys; still trying", self._address)
+        self._has_complained = True
+        self._redial_due = time.monotonic() + _REDIAL_S
+        with suppress(zmq.ZMQError):
+            self._socket.disconnect(self._address)
+        self._socket.connect(self._address)

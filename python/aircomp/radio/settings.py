@@ -1,0 +1,65 @@
+"""The settings of the nodes. Light to import, because the command line is built from it."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from ..schemes.settings import LinkSettings, SchemeSettings, Settings, WaveformSettings
+
+
+class RadioWaveform(WaveformSettings):
+    """The waveform, at a rate that a USB radio sustains."""
+
+    sample_rate: float = Field(default=2e6, description="Rate before oversampling, in Hz.")
+    oversampling: int = Field(default=2, description="The radios run this many times faster.")
+
+
+class ProtocolSettings(Settings):
+    frequency_hz: float = Field(
+        default=0.0, ge=0, le=1e12, description="The carrier that all radios are tuned to."
+    )
+    transmit_level_db: float = Field(
+        default=-12.0, ge=-100, le=0, description="Mean power of a burst, over full scale."
+    )
+    beacon_delay_s: float = Field(
+        default=0.02, ge=0.005, le=10, description="How far ahead the server schedules a beacon."
+    )
+    reply_delay_s: float = Field(
+        default=0.05, ge=0.005, le=10, description="From the beacon to the devices' first burst."
+    )
+    correction: bool = Field(default=True, description="Correct each device's carrier and timing.")
+
+
+class ControlSettings(Settings):
+    address: str = Field(
+        default="tcp://127.0.0.1:5620", description="Where the server listens for the devices."
+    )
+    keys: Path | None = Field(default=None, description="A folder made by `aircomp keys`.")
+
+
+class RoundSettings(Settings):
+    deadline_s: float = Field(
+        default=10.0, gt=0, le=1e6, description="How long a round waits for missing devices."
+    )
+    quorum: int | None = Field(
+        default=None, ge=1, description="Fewest devices in an update (default: over half)."
+    )
+    tries: int | None = Field(
+        default=None, ge=3, description="Give up when a round fails this often (default: never)."
+    )
+
+
+class RadioSettings(RoundSettings, ControlSettings, ProtocolSettings, RadioWaveform, LinkSettings):
+    """What a node takes. The channel and the amplifier are real, so their settings go unused."""
+
+    def shared(self) -> dict[str, str]:
+        """What the server and every device must agree on."""
+        values: dict[str, Any] = self.part(WaveformSettings) | self.part(SchemeSettings)
+        values |= {"frequency_hz": self.frequency_hz, "reply_delay_s": self.reply_delay_s}
+        return {name: str(value) for name, value in values.items() if name != "threads"}
+
+    @property
+    def amplitude(self) -> float:
+        """The rms of a burst, over full scale."""
+        return float(10 ** (self.transmit_level_db / 20))

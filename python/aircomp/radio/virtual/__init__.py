@@ -1,0 +1,1 @@
+"""Simulated USRPs with clocks of their own, and the air between them."""
