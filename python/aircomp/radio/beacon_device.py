@@ -1,0 +1,120 @@
+"""A device's side of the beacon protocol."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pmt
+
+from .. import _native
+from ..runtime.pdu import Pmt, make_dict
+from .beacon import RANGING, Arrival
+from .bursts import Samples, read_samples, time_tag
+from .control.device_link import DeviceLink
+from .control.messages import Offer
+from .device_core import DeviceCore
+from .settings import RadioSettings
+
+_EVENTS = {"time_error": "late_bursts", "underflow": "underflows", "underflow_in_packet": "underflows"}
+
+
+@dataclass(frozen=True)
+class _Reply:
+    offer: Offer
+    payloads: list[Samples]
+    scale: float
+
+
+class BeaconDevice(DeviceCore):
+    """Answers the one beacon that carries its offer's number, at the server's time and carrier.
+
+    Timed Capture sends to `capture`, and the USRP Sink to `async_msgs`.
+    """
+
+    def __init__(
+        self, settings: RadioSettings, device: int, coherent: bool, link_type: type[DeviceLink]
+    ) -> None:
+        super().__init__("device_node", settings, device, coherent, link_type)
+        self.add_input("capture")
+        self.add_input("async_msgs")
+        self._pilot = self.frame.pilots.samples(device)
+
+    def on_start(self) -> None:
+        self._reply: _Reply | None = None
+        self._origin: tuple[int, float] | None = None
+        self._anchor: int | None = None
+        self._cpu_s = time.process_time()
+        super().on_start()
+
+    def take_payloads(self, offer: Offer, payloads: list[Samples], scale: float) -> None:
+        self._reply = _Reply(offer, payloads, scale)
+
+    def drop_payloads(self) -> None:
+        self.health["missed_beacons"] += self._reply is not None
+        self._reply = None
+
+    def on_async_msgs(self, message: Pmt) -> None:
+        events = pmt.dict_ref(pmt.cdr(message), pmt.intern("event_code"), pmt.PMT_NIL)
+        for event, count in _EVENTS.items():
+            self.health[count] += pmt.list_has(events, pmt.intern(event))
+
+    def on_capture(self, pdu: Pmt) -> None:
+        entries, window = read_samples(pdu)
+        if "now" in entries:
+            if "origin" not in entries:
+                raise ValueError("its input has no rx_time tag, so it can't time a burst; use a USRP")
+            self._origin = entries["origin"]
+            if self.has_listener("progress"):
+                self.publish("progress", make_dict(now=entries["now"], bursts=self.bursts_sent))
+        elif self._reply and self._origin:
+            started_s = time.thread_time()
+            arrival = self.frame.beacon.find(window)
+            if arrival and arrival.number == self._reply.offer.beacon:
+                reply, self._reply = self._reply, None
+                self._answer(reply, arrival, entries["position"], self._origin, started_s)
+
+    def _answer(
+        self, reply: _Reply, arrival: Arrival, window_at: int, origin: tuple[int, float], started_s: float
+    ) -> None:
+        rate, feedback = self.frame.rate, reply.offer.feedback
+        # One crystal sets a radio's carrier and its sample rate, so each error tells the other.
+        clock_ratio = 1 / (1 + arrival.offset * rate / self.settings.frequency_hz)
+        self.health["clock_error_ppm"] = (clock_ratio - 1) * 1e6
+        offset, beacon_at = arrival.offset, window_at + arrival.position
+        if self.coherent:
+            beacon_at = self._on_grid(beacon_at, anew=feedback.advance_s is None)
+        if self.coherent or not self.settings.correction:
+            offset, clock_ratio = 0.0, 1.0
+        zero = beacon_at - (feedback.advance_s or 0.0) * rate
+        for index, (start, burst) in enumerate(self._bursts(reply)):
+            samples = _native.rotate(burst, offset, self.settings.amplitude * feedback.gain)
+            # Whole samples, since radios differ in what they make of a fraction.
+            position = round(zero + start * clock_ratio)
+            self.transmit(samples, tx_time=time_tag(origin, position / rate))
+            if index == 0:
+                self.health["reaction_cpu_s"] = time.thread_time() - started_s
+        earlier_s, self._cpu_s = self._cpu_s, time.process_time()
+        self.health["round_cpu_s"] = self._cpu_s - earlier_s
+        self.report()
+
+    def _on_grid(self, position: float, anew: bool) -> int:
+        """Beacons start on ticks. With a shared clock that removes the estimate's noise, which
+        would tilt the subcarriers' phases."""
+        if anew or self._anchor is None:
+            self._anchor = round(position)
+        return self._anchor + round((position - self._anchor) / self.frame.tick) * self.frame.tick
+
+    def _bursts(self, reply: _Reply) -> Iterator[tuple[int, Samples]]:
+        """Each with its start after the beacon's."""
+        frame, feedback = self.frame, reply.offer.feedback
+        lengths = [len(payload) for payload in reply.payloads]
+        if feedback.advance_s is None:
+            start = frame.ranging_start(lengths, self.device) + frame.reach
+            yield start, frame.beacon.samples(RANGING)
+            return
+        for start, payload in zip(frame.starts(lengths), reply.payloads, strict=False):
+            if self.coherent:
+                gain = reply.scale / feedback.scale if feedback.phases else 0.0
+                payload = payload * np.float32(min(gain, 1 / self.settings.amplitude))
+            yield start, np.concatenate([self._pilot, payload])

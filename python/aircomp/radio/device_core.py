@@ -1,0 +1,123 @@
+"""What every device does, however its bursts are timed."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..runtime.pdu import Pmt, make_pdu, read_pdu
+from .bursts import Samples, read_header, read_samples, sink_pdu
+from .control.device_link import DeviceLink
+from .control.linked_block import LinkedBlock
+from .control.messages import Farewell, Health, Offer, Refusal
+from .frame import Frame
+from .pipeline import csi_pdu
+from .settings import RadioSettings
+
+
+class DeviceCore(LinkedBlock[DeviceLink]):
+    """Turns the server's newest offer into bursts, and ends when the server says farewell.
+
+    Edge Devices takes `model`. The scheme's transmitter takes `csi`, and answers on `gain` and
+    `burst`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        settings: RadioSettings,
+        device: int,
+        coherent: bool,
+        link_type: type[DeviceLink] = DeviceLink,
+    ) -> None:
+        super().__init__(name, ("model", "csi", "transmit", "request", "progress"))
+        self.add_input("burst")
+        self.add_input("gain")
+        self.settings, self.frame = settings, Frame(settings)
+        self.device, self.coherent = device, coherent
+        self._link_type = link_type
+
+    @abstractmethod
+    def take_payloads(self, offer: Offer, payloads: list[Samples], scale: float) -> None:
+        """Called with the newest offer's bursts, and the rms that their unit power stands for."""
+
+    def drop_payloads(self) -> None:
+        """Called when a new offer has come."""
+
+    def open_link(self) -> DeviceLink:
+        return self._link_type(self.settings, self.device)
+
+    def on_start(self) -> None:
+        if not self.has_listener("model"):
+            raise ValueError('connect its "model" port to Edge Devices')
+        self.health: dict[str, Any] = dict(Health())
+        self.bursts_sent = 0
+        self._newest: tuple[Offer, NDArray[np.float32]] | None = None
+        self._computing: Offer | None = None
+        super().on_start()
+
+    def serve(self) -> None:
+        for order, model in self.link.receive():
+            if isinstance(order, Offer):
+                self._take_offer(order, model)
+            elif isinstance(order, Refusal):
+                raise ValueError(f"the server turned this device away: {order.cause}")
+            elif isinstance(order, Farewell):
+                self.finish()
+        self.link.beat()
+
+    def report(self, **changes: Any) -> None:
+        self.link.report(health=Health(**self.health), **changes)
+        self.ring()
+
+    def transmit(self, samples: Samples, **tags: Any) -> None:
+        pdu, limited = sink_pdu(samples, **tags)
+        self.publish("transmit", pdu)
+        self.health["limited_samples"] += limited
+        self.bursts_sent += 1
+
+    def on_burst(self, pdu: Pmt) -> None:
+        self._payloads.append(read_samples(pdu)[1])
+        self._is_modulated = len(self._payloads) == read_header(pdu)["bursts"]
+        self._finish_computing()
+
+    def on_gain(self, pdu: Pmt) -> None:
+        self._scale: float | None = read_pdu(pdu)[0]["scale"]
+        self._finish_computing()
+
+    def _take_offer(self, offer: Offer, model: NDArray[np.float32]) -> None:
+        if self._newest and _identity(self._newest[0]) == _identity(offer):
+            return
+        self._newest = offer, model
+        self.drop_payloads()
+        self.report(server=offer.session, offer=offer.beacon, is_ready=False)
+        if not self._computing:
+            self._compute(offer, model)
+
+    def _compute(self, offer: Offer, model: NDArray[np.float32]) -> None:
+        """One offer at a time, so that a slow device skips rounds and builds no backlog."""
+        self._computing = offer
+        self._payloads: list[Samples] = []
+        self._is_modulated = False
+        self._scale = None if self.coherent else 1.0
+        if self.coherent:
+            phases = offer.feedback.phases or [0.0] * self.settings.subcarriers
+            responses = np.exp(1j * np.tile(phases, (self.device + 1, 1)))
+            self.publish("csi", csi_pdu(responses, offer.round))
+        task = {"task": offer.task} if offer.task else {}
+        self.publish("model", make_pdu(model, round=offer.round, **task))
+
+    def _finish_computing(self) -> None:
+        if not (self._is_modulated and self._scale is not None and self._newest):
+            return
+        done, self._computing = self._computing, None
+        if done is self._newest[0]:
+            self.take_payloads(done, self._payloads, self._scale)
+            self.report(is_ready=True, scale=self._scale)
+        else:
+            self._compute(*self._newest)
+
+
+def _identity(offer: Offer) -> tuple[str, int, int]:
+    return offer.session, offer.round, offer.beacon

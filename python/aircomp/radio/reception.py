@@ -1,0 +1,55 @@
+"""A received round, on its way to the scheme's receiver."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import _native
+from ..runtime.pdu import Pmt, make_pdu
+from .bursts import Header, Samples, chain_pdu
+
+
+@dataclass(frozen=True)
+class ReceivedBurst:
+    header: Header
+    window: Samples
+    """As the radio gave it; empty if samples were lost."""
+    payload_start: int = 0
+    weight: float = 0.0
+    """Brings a device to unit power. A void burst has 0, and so changes no parameter."""
+    offset: float = 0.0
+    """Of the carrier, in cycles a sample, to be removed."""
+
+    def payload(self) -> Samples:
+        length = self.header["length"]
+        if self.weight == 0:
+            return np.zeros(length, np.complex64)
+        samples: Samples = _native.rotate(
+            self.window[self.payload_start :][:length], -self.offset, self.weight
+        )
+        return samples
+
+
+@dataclass(frozen=True)
+class Reception:
+    bursts: list[ReceivedBurst]
+    scale: float = 1.0
+    """What an analog device's unit power stands for."""
+
+    @property
+    def void_bursts(self) -> int:
+        return sum(burst.weight == 0 for burst in self.bursts)
+
+    @property
+    def is_usable(self) -> bool:
+        return self.void_bursts < len(self.bursts)
+
+    def gain_pdu(self, subcarriers: int) -> Pmt:
+        header = self.bursts[0].header
+        devices = header["summed"]
+        entries = {"round": header["round"], "devices": devices, "scale": self.scale}
+        return make_pdu([devices] * subcarriers, mean_gain=1.0, **entries)
+
+    def burst_pdus(self) -> Iterator[Pmt]:
+        return (chain_pdu(burst.header, burst.payload()) for burst in self.bursts)

@@ -1,0 +1,144 @@
+"""Rounds as SigMF recordings, and their replay through the receiver."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field
+from sigmf import SigMFFile, sigmffile
+from sigmf.error import SigMFError
+
+from .. import _native
+from ..runtime.pdu import read_pdu
+from .configure import new_ends
+from .pipeline import Pipeline
+from .reception import ReceivedBurst, Reception
+from .settings import ControlSettings, RadioSettings
+
+_EXTENSION = {"name": "aircomp", "version": "1.0.0", "optional": True}
+_PATTERN = "*.sigmf-meta"
+
+
+class _Round(BaseModel, allow_inf_nan=False):
+    """The global entry `aircomp:round`."""
+
+    settings: RadioSettings
+    scale: float
+    aggregate_crc32: int
+
+
+class _Burst(BaseModel, allow_inf_nan=False):
+    """Each annotation's entry `aircomp:burst`."""
+
+    header: dict[str, int | float | str]
+    payload_start: int = Field(ge=0)
+    weight: float
+    offset: float
+
+
+@dataclass(frozen=True)
+class Replayed:
+    path: Path
+    round: int
+    aggregate: NDArray[np.float32]
+    is_as_recorded: bool
+    """Whether the aggregate is bit for bit the one that the server used."""
+
+
+class Recorder:
+    """Writes a recording of each round, numbered on from those already in the folder."""
+
+    def __init__(self, folder: Path, settings: RadioSettings) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._folder = folder
+        self._count = 0
+        private = set(ControlSettings.model_fields)
+        self._settings = RadioSettings(**settings.model_dump(exclude=private, include=set(RadioSettings.model_fields)))
+
+    def add(self, reception: Reception, aggregate: NDArray[np.float32]) -> None:
+        while (data := self._folder / f"{self._count + 1:06d}.sigmf-data").exists():
+            self._count += 1
+        with data.open("xb") as file:
+            for burst in reception.bursts:
+                burst.window.tofile(file)
+        given = self._settings
+        about = _Round(settings=given, scale=reception.scale, aggregate_crc32=_checksum(aggregate))
+        recording = SigMFFile(
+            data_file=data,
+            global_info={
+                "core:datatype": "cf32_le",
+                "core:sample_rate": given.sample_rate * given.oversampling,
+                "core:recorder": "gr-aircomp",
+                "core:extensions": [_EXTENSION],
+                "aircomp:round": about.model_dump(mode="json"),
+            },
+        )
+        start = 0
+        for burst in reception.bursts:
+            if length := len(burst.window):
+                recording.add_capture(start, {"core:frequency": given.frequency_hz})
+            entry = _Burst.model_validate(burst, from_attributes=True).model_dump()
+            label = "burst {index} of round {round}".format(**burst.header)
+            notes = {"core:label": label, "core:sample_count": length, "aircomp:burst": entry}
+            recording.add_annotation(start, metadata=notes)
+            start += length
+        recording.tofile(data.with_suffix(".sigmf-meta"), skip_validate=True)  # takes 0.1 s
+
+
+def replay(path: str | Path) -> Iterator[Replayed]:
+    """Put a recording, or each in a folder or in a run's folder, through its scheme's receiver."""
+    path = Path(path)
+    found = sorted([*path.glob(_PATTERN), *path.glob(f"recording/{_PATTERN}")])
+    if path.is_dir() and not found:
+        raise FileNotFoundError(f"{path} holds no SigMF recording; was the run made with `record`?")
+    for file in found or [path]:
+        about, reception = _read(file)
+        metadata, aggregate = _receive(about.settings, reception)
+        yield Replayed(
+            file, metadata["round"], aggregate, _checksum(aggregate) == about.aggregate_crc32
+        )
+
+
+def _checksum(aggregate: NDArray[np.float32]) -> int:
+    return zlib.crc32(aggregate.tobytes())
+
+
+def _read(path: Path) -> tuple[_Round, Reception]:
+    try:
+        recording = sigmffile.fromfile(path)
+        about = _Round.model_validate(recording.get_global_field("aircomp:round"))
+        samples = recording.read_samples()
+        bursts = [_read_burst(notes, samples) for notes in recording.get_annotations()]
+        bursts.sort(key=lambda burst: burst.header["index"])
+        if len(bursts) != bursts[0].header["bursts"]:
+            raise ValueError("some of its bursts are missing")
+    except (SigMFError, ValueError, LookupError, TypeError, AttributeError) as error:
+        cause = str(error).partition("\n")[0]
+        raise ValueError(f"{path} is damaged, or no recording of gr-aircomp: {cause}") from None
+    return about, Reception(bursts, about.scale)
+
+
+def _read_burst(notes: dict[str, Any], samples: NDArray[np.complex64]) -> ReceivedBurst:
+    window = samples[notes["core:sample_start"] :][: notes["core:sample_count"]]
+    burst = ReceivedBurst(window=window, **dict(_Burst.model_validate(notes["aircomp:burst"])))
+    if burst.weight and len(window) < burst.payload_start + burst.header["length"]:
+        raise ValueError("a burst is cut short")
+    return burst
+
+
+def _receive(
+    settings: RadioSettings, reception: Reception
+) -> tuple[dict[str, Any], NDArray[np.float32]]:
+    ends = new_ends(settings)
+    source, last = _native.pdu_to_burst(), ends.receiver[-1]
+    fed = (last, "gain") if ends.coherent else None
+    with Pipeline([source, *ends.receiver], "aggregate", fed) as pipeline:
+        if ends.coherent:
+            pipeline.post(last, "gain", reception.gain_pdu(settings.subcarriers))
+        for pdu in reception.burst_pdus():
+            pipeline.post(source, "burst", pdu)
+        return read_pdu(pipeline.take())

@@ -1,0 +1,200 @@
+"""What every server does, however its bursts are timed."""
+
+import math
+import time
+import zlib
+from abc import abstractmethod
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from ..runtime.pdu import Pmt, make_pdu, read_pdu
+from .beacon import RANGING
+from .bursts import Header, Samples, read_samples
+from .control.link import log
+from .control.linked_block import LinkedBlock
+from .control.messages import MAX_MODEL_VALUES, Feedback, Health
+from .control.roster import Roster
+from .control.server_link import ServerLink
+from .frame import Frame
+from .logbook import Logbook, Row
+from .pipeline import survey
+from .reception import Reception
+from .settings import RadioSettings
+
+CURVES = {"timing": "timing_error", "offset": "carrier_offset_hz", "power": "power_db"}
+"""The ports that carry a column of the diagnostics, for a Time Sink."""
+
+# Radios clip a little below 1, depending on their converter's bits.
+_RAIL = 0.99
+_TRIES_BETWEEN_WARNINGS = 20
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What the server made of one device in one try."""
+
+    state: str
+    bursts_heard: int = 0
+    timing_error: float | None = None
+    """Lateness in samples before oversampling; of the worst burst."""
+    carrier_offset_hz: float | None = None
+    power_db: float | None = None
+    """Over the receiver's full scale."""
+    gain_db: float | None = None
+
+
+class ServerCore(LinkedBlock[ServerLink]):
+    """Turns each `model` into an `aggregate`, trying again until a burst of the round is usable.
+
+    Timed Capture sends to `capture`. The scheme's receiver takes `burst` and `gain`, and answers on
+    `received`.
+    """
+
+    def __init__(self, name: str, settings: RadioSettings, peers: int, logbook: Logbook) -> None:
+        inner = "request", "transmit", "burst", "gain"
+        super().__init__(name, (*inner, "aggregate", "diagnostics", "progress", *CURVES))
+        self.add_input("model", source="the Learner's")
+        self.add_input("capture")
+        self.add_input("received")
+        self.settings, self.frame = settings, Frame(settings)
+        self.quorum = min(peers, settings.quorum or peers // 2 + 1)
+        self._peers, self._logbook = peers, logbook
+        self.plan: list[Header] = []
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Called before each try's offers go out."""
+
+    @abstractmethod
+    def go_on_air(self) -> None:
+        """Called once the try's devices are ready."""
+
+    @abstractmethod
+    def take_window(self, position: int, window: Samples) -> None: ...
+
+    @abstractmethod
+    def keep_time(self) -> None:
+        """Called when `now` has moved on."""
+
+    def feedback(self, device: int) -> Feedback:
+        return Feedback()
+
+    def forget(self, device: int) -> None:
+        """Called when a device has started anew."""
+
+    def open_link(self) -> ServerLink:
+        return ServerLink(self.settings, self._peers)
+
+    def on_start(self) -> None:
+        super().on_start()
+        deadline_s = self.settings.deadline_s
+        self.roster = Roster(self.link, self._peers, self.quorum, deadline_s, self.forget)
+        self.now = self.round = 0
+        self.origin: tuple[int, float] | None = None
+        self._cpu_s = time.process_time()
+
+    def serve(self) -> None:
+        self.roster.listen()
+        if self.now > 0 and self.roster.close_if_gathered():
+            self._on_air_since = self.now
+            self.go_on_air()
+
+    def on_model(self, pdu: Pmt) -> None:
+        self._about, self._model = read_pdu(pdu)
+        size = len(self._model)
+        if not 0 < size <= MAX_MODEL_VALUES:
+            raise ValueError(f"a model must have 1 to {MAX_MODEL_VALUES:,} values, not {size:,}")
+        if not self.plan or self.plan[0]["size"] != size:
+            self.plan = survey(self.settings, size)
+        self.round, self._try, self._airtime_s = self._about["round"], 0, 0.0
+        self._offer()
+
+    def on_capture(self, pdu: Pmt) -> None:
+        entries, window = read_samples(pdu)
+        if "now" in entries:
+            self.now, self.origin = entries["now"], entries.get("origin")
+            self.keep_time()
+        else:
+            self.take_window(entries["position"], window)
+
+    def on_received(self, pdu: Pmt) -> None:
+        about, aggregate = read_pdu(pdu)
+        self._logbook.record(self._reception, aggregate)
+        if self.round == self._about.get("rounds"):
+            self.roster.dismiss()
+        about |= {"devices": self.settings.devices, "airtime_s": self._airtime_s}
+        self.publish("aggregate", make_pdu(aggregate, **about))
+
+    def header(self, index: int, devices: int) -> Header:
+        """The tag that a Fading MAC would have put on the sum of that many."""
+        planned = self.plan[index]
+        return planned | {"round": self.round, "summed": devices, "power": planned["power"] * devices}
+
+    def conclude(self, reception: Reception, findings: list[Finding], airtime: int) -> None:
+        """End a try that took `airtime` samples."""
+        self._airtime_s += airtime / self.frame.rate
+        self.roster.listen()
+        self._log(reception, findings)
+        if not reception.is_usable:
+            self._complain(findings)
+            return self._offer()
+        self._reception = reception
+        self.publish("gain", reception.gain_pdu(self.settings.subcarriers))
+        for pdu in reception.burst_pdus():
+            self.publish("burst", pdu)
+
+    def _offer(self) -> None:
+        self._try += 1
+        self._on_air_since = self.now
+        # A device that holds another model or another try's feedback then keeps silent.
+        self.number = zlib.crc32(self._model, hash((self.round, self._try)) % 2**32) % RANGING
+        self.prepare()
+        about = {"round": self.round, "task": self._about.get("task", ""), "beacon": self.number}
+        self.roster.offer(self._model, self.feedback, **about)
+        self.ring()
+
+    def _complain(self, findings: list[Finding]) -> None:
+        states = ", ".join(f"{device} {finding.state}" for device, finding in enumerate(findings))
+        cause = (
+            f"no burst of round {self.round} was usable in {self._try} tries, for want of"
+            f" {self.quorum} device(s) heard well (devices: {states})"
+        )
+        if self._try == self.settings.tries:
+            raise ValueError(cause)
+        if self._try % _TRIES_BETWEEN_WARNINGS == 0:
+            log.warning("Check the gains and the frequency: %s", cause)
+
+    def _log(self, reception: Reception, findings: list[Finding]) -> None:
+        stamp = {"round": self.round, "try": self._try}
+        earlier_cpu_s, self._cpu_s = self._cpu_s, time.process_time()
+        windows = [burst.window for burst in reception.bursts]
+        summary = {
+            "heard": sum(finding.state == "present" for finding in findings),
+            "bursts": len(windows),
+            "void_bursts": reception.void_bursts,
+            "clipped_values": sum(map(_count_clipped, windows)),
+            "radio_s": (self.now - self._on_air_since) / self.frame.rate,
+            "cpu_s": self._cpu_s - earlier_cpu_s,
+        }
+        rows = [stamp | self._describe(*entry) for entry in enumerate(findings)]
+        self._logbook.add("devices", rows)
+        self._logbook.add("rounds", [stamp | summary])
+        self._show(rows, summary)
+
+    def _describe(self, device: int, finding: Finding) -> Row:
+        status = self.roster.statuses.get(device)
+        return {"device": device} | asdict(finding) | dict(status.health if status else Health())
+
+    def _show(self, rows: list[Row], summary: dict[str, Any]) -> None:
+        for row in rows if self.has_listener("diagnostics") else ():
+            known = {name: value for name, value in row.items() if value is not None}
+            self.publish("diagnostics", make_pdu([], **known, **summary))
+        for port, column in CURVES.items():
+            values = [math.nan if row[column] is None else row[column] for row in rows]
+            self.publish(port, make_pdu(values))
+
+
+def _count_clipped(window: Samples) -> int:
+    return int(np.count_nonzero(np.abs(window.view(np.float32)) > _RAIL))
