@@ -40,6 +40,10 @@ _NAMES_BY_MODULE = {
     "learning.edge_devices_block": ("edge_devices",),
     "learning.learner_block": ("learner",),
     "learning.settings": ("LearningSettings",),
+    "radio.configure": ("radio_settings",),
+    "radio.nodes": ("device_node", "preamble_server", "server_node", "sum_player"),
+    "radio.recording": ("replay",),
+    "experiments.testbed.bench": ("testbed",),
     "experiments.train": ("train",),
 }
 _MODULE_BY_NAME = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}

@@ -6,8 +6,11 @@ import click
 
 from ..runtime.errors import FlowgraphError
 from .grc import grc
+from .keys import keys
+from .replay import replay
 from .reproduce import reproduce
 from .sweep import sweep
+from .testbed import testbed
 from .train import train
 
 
@@ -40,3 +43,6 @@ main.add_command(train)
 main.add_command(grc)
 main.add_command(reproduce)
 main.add_command(sweep)
+main.add_command(testbed)
+main.add_command(keys)
+main.add_command(replay)

@@ -86,7 +86,8 @@ class learner(MessageBlock):
     def _send_model(self) -> None:
         self._pace.wait()
         model, round_number = self.training.server.model, self.training.next_round
-        self.publish("model", make_pdu(model, round=round_number, task=self._settings.task))
+        about = {"task": self._settings.task, "rounds": self._settings.rounds}
+        self.publish("model", make_pdu(model, round=round_number, **about))
 
     def _publish_metrics(self, metrics: Metrics) -> None:
         if self._folder:

@@ -10,7 +10,7 @@ import pmt
 from .. import _native
 from ..runtime.pdu import Pmt, make_dict
 from .beacon import RANGING, Arrival
-from .bursts import Samples, read_samples, time_tag
+from .bursts import Samples, read_capture, time_tag
 from .control.device_link import DeviceLink
 from .control.messages import Offer
 from .device_core import DeviceCore
@@ -60,7 +60,7 @@ class BeaconDevice(DeviceCore):
             self.health[count] += pmt.list_has(events, pmt.intern(event))
 
     def on_capture(self, pdu: Pmt) -> None:
-        entries, window = read_samples(pdu)
+        entries, window = read_capture(pdu)
         if "now" in entries:
             if "origin" not in entries:
                 raise ValueError("its input has no rx_time tag, so it can't time a burst; use a USRP")

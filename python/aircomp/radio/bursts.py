@@ -21,9 +21,14 @@ def samples_pdu(samples: Samples, **tags: Any) -> Pmt:
     return pmt.cons(make_dict(**tags), _native.to_c32vector(samples))
 
 
-def read_samples(pdu: Pmt) -> tuple[dict[str, Any], Samples]:
-    """The metadata, and a view of the samples."""
-    return read_dict(pmt.car(pdu)), _native.from_c32vector(pmt.cdr(pdu))
+def read_samples(pdu: Pmt) -> Samples:
+    """A view of them."""
+    samples: Samples = _native.from_c32vector(pmt.cdr(pdu))
+    return samples
+
+
+def read_capture(pdu: Pmt) -> tuple[dict[str, Any], Samples]:
+    return read_dict(pmt.car(pdu)), read_samples(pdu)
 
 
 def chain_pdu(header: Header, samples: Samples) -> Pmt:

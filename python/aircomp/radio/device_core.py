@@ -78,7 +78,7 @@ class DeviceCore(LinkedBlock[DeviceLink]):
         self.bursts_sent += 1
 
     def on_burst(self, pdu: Pmt) -> None:
-        self._payloads.append(read_samples(pdu)[1])
+        self._payloads.append(read_samples(pdu))
         self._is_modulated = len(self._payloads) == read_header(pdu)["bursts"]
         self._finish_computing()
 

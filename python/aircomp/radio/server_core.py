@@ -11,7 +11,7 @@ import numpy as np
 
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
 from .beacon import RANGING
-from .bursts import Header, Samples, read_samples
+from .bursts import Header, Samples, read_capture
 from .control.link import log
 from .control.linked_block import LinkedBlock
 from .control.messages import MAX_MODEL_VALUES, Feedback, Health
@@ -59,7 +59,7 @@ class ServerCore(LinkedBlock[ServerLink]):
         self.add_input("capture")
         self.add_input("received")
         self.settings, self.frame = settings, Frame(settings)
-        self.quorum = min(peers, settings.quorum or peers // 2 + 1)
+        self.quorum = settings.quorum_of(peers)
         self._peers, self._logbook = peers, logbook
         self.plan: list[Header] = []
 
@@ -112,7 +112,7 @@ class ServerCore(LinkedBlock[ServerLink]):
         self._offer()
 
     def on_capture(self, pdu: Pmt) -> None:
-        entries, window = read_samples(pdu)
+        entries, window = read_capture(pdu)
         if "now" in entries:
             self.now, self.origin = entries["now"], entries.get("origin")
             self.keep_time()

@@ -49,6 +49,9 @@ class RoundSettings(Settings):
         default=None, ge=3, description="Give up when a round fails this often (default: never)."
     )
 
+    def quorum_of(self, peers: int) -> int:
+        return min(peers, self.quorum or peers // 2 + 1)
+
 
 class RadioSettings(RoundSettings, ControlSettings, ProtocolSettings, RadioWaveform, LinkSettings):
     """What a node takes. The channel and the amplifier are real, so their settings go unused."""

@@ -11,12 +11,24 @@ from .. import _native
 Pmt = Any
 
 
+def make_dict(**entries: int | float | str | Pmt) -> Pmt:
+    dictionary = pmt.make_dict()
+    for name, value in entries.items():
+        dictionary = pmt.acons(pmt.intern(name), _to_pmt(value), dictionary)
+    return dictionary
+
+
+def read_dict(dictionary: Pmt) -> dict[str, Any]:
+    entries = {}
+    while pmt.is_pair(dictionary):
+        entries[pmt.symbol_to_string(pmt.caar(dictionary))] = _from_pmt(pmt.cdar(dictionary))
+        dictionary = pmt.cdr(dictionary)
+    return entries
+
+
 def make_pdu(values: ArrayLike, **metadata: int | float | str) -> Pmt:
     """A PDU of the values, row after row."""
-    entries = pmt.make_dict()
-    for name, value in metadata.items():
-        entries = pmt.acons(pmt.intern(name), _to_pmt(value), entries)
-    return pmt.cons(entries, _native.to_f32vector(values))
+    return pmt.cons(make_dict(**metadata), _native.to_f32vector(values))
 
 
 def update_pdu(values: ArrayLike, round: int = 1, first_device: int = 0) -> Pmt:
@@ -31,18 +43,15 @@ def read_pdu(pdu: Pmt) -> tuple[dict[str, Any], NDArray[np.float32]]:
     """A PDU's metadata, and a read-only view of its values."""
     if not (pmt.is_pair(pdu) and pmt.is_dict(pmt.car(pdu)) and pmt.is_f32vector(pmt.cdr(pdu))):
         raise ValueError("the message must be a PDU of 32-bit floats")
-    metadata = {}
-    entries = pmt.car(pdu)
-    while pmt.is_pair(entries):
-        metadata[pmt.symbol_to_string(pmt.caar(entries))] = _from_pmt(pmt.cdar(entries))
-        entries = pmt.cdr(entries)
-    return metadata, _native.from_f32vector(pmt.cdr(pdu))
+    return read_dict(pmt.car(pdu)), _native.from_f32vector(pmt.cdr(pdu))
 
 
 # pmt.to_pmt and pmt.to_python search a long list of types, which would double a small round's time.
 
 
-def _to_pmt(value: int | float | str) -> Pmt:
+def _to_pmt(value: int | float | str | Pmt) -> Pmt:
+    if isinstance(value, pmt.pmt_base):
+        return value
     if isinstance(value, str):
         return pmt.intern(value)
     return pmt.from_long(value) if isinstance(value, int | np.integer) else pmt.from_double(value)

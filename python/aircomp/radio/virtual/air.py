@@ -12,7 +12,7 @@ import numpy as np
 from ... import _native
 from ...schemes.parts import Parts
 from ..bursts import Samples, chain_pdu, read_samples
-from ..frame import Frame
+from ..frame import TICK_S, Frame
 from ..pipeline import Pipeline, survey
 from .cable import Burst, Settled, Signal
 from .settings import VirtualSettings
@@ -60,18 +60,22 @@ class Air(Pipeline):
         self._pending = [burst for burst in self._pending if burst.sender.number != number]
         self.stations.pop(number).cable.connection.close()
 
-    def step(self) -> None:
-        """Move on, if the server needs it and no node is still reacting."""
-        server, tick = self.stations.get(0), self._frame.tick
-        if not server or server.settled.now >= server.settled.awaited:
-            return
-        if any(radio.delivered - radio.settled.now >= tick for radio in self.stations.values()):
-            return
+    def advance(self) -> None:
+        """Move on, as long as the server needs it and no node is still reacting."""
+        server = self.stations.get(0)
+        while server and server.settled.now < server.settled.awaited and self._is_settled():
+            self._step(server)
+
+    def _is_settled(self) -> bool:
+        radios = self.stations.values()
+        return all(radio.delivered - radio.settled.now < self._frame.tick for radio in radios)
+
+    def _step(self, server: Station) -> None:
         beacons = [burst for burst in self._pending if burst.sender is server]
         # A beacon is noticed within its own length, and the replies must be known before they are due.
         stops_s = [2 * beacon.end_s - beacon.start_s for beacon in beacons]
         stops_s += [server.time_s(server.settled.awaited), self.now_s + _LONGEST_STEP_S]
-        self.now_s = max(self.now_s, min(stops_s)) + tick / self._frame.rate
+        self.now_s = max(self.now_s, min(stops_s)) + TICK_S
         for group in self._due_groups():
             self._carry(server, group)
         for station in self.stations.values():
@@ -114,4 +118,4 @@ class Air(Pipeline):
         for device, samples in signals.items():
             header = self._header | entries | {"device": device}
             self.post(self._source, "burst", chain_pdu(header, samples))
-        receiver.expect(first, read_samples(self.take())[1])
+        receiver.expect(first, read_samples(self.take()))

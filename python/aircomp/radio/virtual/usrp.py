@@ -10,7 +10,7 @@ import pmt
 from ... import _native
 from ...runtime.message_block import MessageBlock
 from ...runtime.pdu import Pmt, make_dict, read_dict
-from ..bursts import LENGTH_TAG, Samples, samples_pdu, time_tag
+from ..bursts import LENGTH_TAG, Samples, read_samples, samples_pdu, time_tag
 from ..nodes import Node
 from .cable import Burst, Cable, Late, Listen, Settled
 from .hardware import Hardware
@@ -52,7 +52,7 @@ class _Radio(MessageBlock):
 
     def on_burst(self, pdu: Pmt) -> None:
         position = self._position(pmt.dict_ref(pmt.car(pdu), pmt.intern("tx_time"), pmt.PMT_NIL))
-        samples = _native.from_c32vector(pmt.cdr(pdu))
+        samples = read_samples(pdu)
         if not np.isfinite(samples).all():
             raise ValueError("a burst holds NaN or infinity")
         self._hardware.transmit.front_end.apply(samples)

@@ -1,0 +1,1 @@
+"""Training on virtual radios, with the server and each device in a process of its own."""

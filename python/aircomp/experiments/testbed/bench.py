@@ -1,0 +1,177 @@
+"""Starting the hosts, moving the air between their radios, and causing the planned mishaps."""
+
+import multiprocessing
+import tempfile
+from collections import Counter
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+from typing import Any
+
+from ...learning.training import Metrics
+from ...radio.configure import checked, new_ends
+from ...radio.control.link import log
+from ...radio.frame import TICK_S
+from ...radio.logbook import Observer, Row
+from ...radio.settings import ControlSettings
+from ...radio.virtual.air import Air, Tap
+from ...radio.virtual.cable import Cable, Report
+from ...radio.virtual.station import Station
+from ...runtime.errors import FlowgraphError
+from ...schemes.scheme import find_scheme
+from ...schemes.settings import PowerSettings
+from ..files import validated
+from . import hosts
+from .settings import Fault, TestbedSettings
+
+# Hosts are forked from a process that has these already, which saves each a second or two.
+_PRELOADED = [hosts.__name__, "gnuradio.aircomp.learning.sources.bundled"]
+_EXIT_PATIENCE_S = 30
+
+
+class Bench:
+    """Attributes:
+    settings: with `update`, and for an analog scheme the clocks and fading, filled in.
+    """
+
+    def __init__(self, settings: TestbedSettings) -> None:
+        _refuse_unused(settings)
+        self.settings = _completed(settings)
+        self.settings.clock_errors()
+        self._faults = sorted(self.settings.planned_faults(), key=lambda fault: fault.round)
+        self._context = multiprocessing.get_context("forkserver")
+        self._context.set_forkserver_preload(_PRELOADED)
+        self._processes: dict[int, BaseProcess] = {}
+        self._boots: Counter[int] = Counter()
+
+    def play(self, out: Path, observer: Observer, tap: Tap | None = None) -> None:
+        """Train to the end. `observer` gets the rows of metrics, devices and rounds."""
+        self._out, self._observer = out, observer
+        with tempfile.TemporaryDirectory() as folder, Air(self.settings, tap) as self._air:
+            self._hosts = self.settings.model_copy(update={"address": f"ipc://{folder}/control"})
+            try:
+                for number in range(self.settings.devices + 1):
+                    self._start(number)
+                while 0 in self._processes:
+                    self._air.advance()
+                    self._listen()
+                    self._cause_faults()
+            finally:
+                self._stop_all()
+
+    def _start(self, number: int) -> None:
+        ours, theirs = self._context.Pipe()
+        boot = self._boots[number]
+        self._boots[number] += 1
+        arguments = self._hosts, number, boot, self._out, theirs
+        with theirs:
+            process = self._context.Process(target=hosts.host, args=arguments)
+            process.start()
+        self._processes[number] = process
+        station = Station(self.settings, number, boot, Cable(ours), self._air.now_s)
+        self._air.stations[number] = station
+
+    def _stop(self, number: int, patience_s: float) -> int | None:
+        """Returns the process's exit status."""
+        process = self._processes.pop(number)
+        if number in self._air.stations:
+            self._air.switch_off(number)
+        process.join(patience_s)
+        if process.is_alive():
+            process.kill()
+            process.join()
+        return process.exitcode
+
+    def _stop_all(self) -> None:
+        for number in list(self._air.stations):
+            self._air.switch_off(number)
+        for number in list(self._processes):
+            self._stop(number, _EXIT_PATIENCE_S)
+
+    def _listen(self) -> None:
+        stations: dict[Any, Station] = {s.cable.connection: s for s in self._air.stations.values()}
+        for station in map(stations.__getitem__, wait(stations)):
+            try:
+                signal, samples = station.cable.receive()
+            except EOFError:
+                self._mourn(station.number)
+                continue
+            if isinstance(signal, Report):
+                self._take_report(signal.table, signal.rows)
+            else:
+                self._air.take_signal(station, signal, samples)
+
+    def _take_report(self, table: str, rows: list[Row]) -> None:
+        if table == "failure":
+            raise FlowgraphError(rows[0]["cause"])
+        if table == "log":
+            log.warning("%s", rows[0]["text"])
+        else:
+            self._observer(table, rows)
+
+    def _mourn(self, number: int) -> None:
+        if status := self._stop(number, _EXIT_PATIENCE_S):
+            if number == 0:
+                raise FlowgraphError(f"the server's process ended with status {status}")
+            self._require_quorum()
+
+    def _require_quorum(self) -> None:
+        left = len(self._processes.keys() - {0})
+        if left < self.settings.quorum_of(self.settings.devices):
+            raise FlowgraphError(f"only {left} device(s) are left, too few for a quorum")
+
+    def _cause_faults(self) -> None:
+        """Each strikes when its round's beacon is scheduled, and all devices have said ready."""
+        server = self._air.stations.get(0)
+        while server and self._faults and self._faults[0].round <= server.settled.round:
+            self._cause(self._faults.pop(0))
+
+    def _cause(self, fault: Fault) -> None:
+        station = self._air.stations.get(fault.radio)
+        if station and fault.kind in ("kill", "restart"):
+            self._processes[fault.radio].kill()
+            self._stop(fault.radio, _EXIT_PATIENCE_S)
+        if fault.kind == "restart":
+            self._start(fault.radio)
+        elif fault.kind == "kill":
+            self._require_quorum()
+        elif station and fault.kind == "overflow":
+            station.will_overflow = True
+        elif station and fault.kind == "late":
+            # Just past the round's first burst, which the others outlast.
+            first_s = self._air.now_s + self.settings.beacon_delay_s + self.settings.reply_delay_s
+            station.held_up_until_s = first_s + 2 * TICK_S
+
+
+def _refuse_unused(settings: TestbedSettings) -> None:
+    for group in PowerSettings, ControlSettings:
+        for name, field in group.model_fields.items():
+            if getattr(settings, name) != field.default:
+                raise ValueError(f"the testbed has no use for {name}")
+    if settings.oversampling < 2:
+        raise ValueError("the virtual radios need an oversampling of 2 or more")
+    checked(settings)
+
+
+def _completed(settings: TestbedSettings) -> TestbedSettings:
+    defaults: dict[str, Any] = {}
+    if new_ends(settings).coherent:  # it needs a shared clock, and phases that last for a round
+        defaults = {"ppm": 0.0, "fading": "static"}
+    changes = {name: defaults[name] for name in defaults.keys() - settings.model_fields_set}
+    update = "sign" if find_scheme(settings.scheme).gives_signs else "subgradient"
+    data = settings.data and settings.data.absolute()
+    return settings.model_copy(update=changes | {"update": settings.update or update, "data": data})
+
+
+def testbed(out: str | Path, tap: Tap | None = None, **settings: Any) -> list[Metrics]:
+    """Do what `aircomp testbed` does, and return each round's metrics.
+
+    It starts processes, so a script must call it under `if __name__ == "__main__":`.
+    """
+    history: list[Metrics] = []
+
+    def observe(table: str, rows: list[Row]) -> None:
+        history.extend(rows if table == "metrics" else ())
+
+    Bench(validated(TestbedSettings, settings)).play(Path(out), observe, tap)
+    return history

@@ -1,0 +1,89 @@
+"""What runs in each process: the flowgraph of a USRP example, on a virtual radio."""
+
+import logging
+import signal
+import sys
+from collections.abc import Iterator
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from gnuradio import gr
+from threadpoolctl import threadpool_limits
+
+from ...learning.edge_devices_block import edge_devices
+from ...learning.learner_block import learner
+from ...radio.control.device_link import DeviceLink
+from ...radio.control.messages import Offer
+from ...radio.logbook import Row
+from ...radio.nodes import device_node, server_node
+from ...radio.virtual.cable import Cable, Report
+from ...radio.virtual.hardware import Hardware
+from ...radio.virtual.usrp import virtual_usrp
+from ...runtime.errors import FlowgraphError
+from ...runtime.run import run
+from .settings import TestbedSettings
+
+
+def host(settings: TestbedSettings, number: int, boot: int, out: Path, pipe: Connection) -> None:
+    """Be the server, at number 0, or a device. It ends when the pipe is closed, if not before."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threadpool_limits(1)
+    cable = Cable(pipe)
+    logging.getLogger("aircomp").addHandler(_Forwarder(cable))
+    try:
+        flowgraph = gr.top_block("testbed")
+        radio = virtual_usrp(settings, Hardware(settings, number, boot), cable)
+        if number == 0:
+            node = _add_server(flowgraph, settings, out, cable)
+        else:
+            node = _add_device(flowgraph, settings, number - 1)
+            flowgraph.msg_connect(radio, "async_msgs", node, "async_msgs")
+        flowgraph.connect(radio, node, radio)
+        flowgraph.msg_connect(node, "progress", radio, "progress")
+        run(flowgraph)
+    except (ValueError, OSError, FlowgraphError) as error:
+        cable.send(Report(table="failure", rows=[{"cause": str(error)}]))
+        sys.exit(1)
+
+
+def _add_server(flowgraph: Any, settings: TestbedSettings, out: Path, cable: Cable) -> server_node:
+    def report(table: str, rows: list[Row]) -> None:
+        cable.send(Report(table=table, rows=rows))
+
+    server = learner(settings, save_under=out, report=lambda metrics: report("metrics", [metrics]))
+    node = server_node(settings, out, settings.record, report)
+    flowgraph.msg_connect(server, "model", node, "model")
+    flowgraph.msg_connect(node, "aggregate", server, "aggregate")
+    return node
+
+
+def _add_device(flowgraph: Any, settings: TestbedSettings, device: int) -> device_node:
+    faults = settings.planned_faults()
+    losses = {fault.round for fault in faults if fault[:2] == ("lose", device + 1)}
+
+    class LossyLink(DeviceLink):
+        def receive(self) -> Iterator[Any]:
+            for order, model in super().receive():
+                if isinstance(order, Offer) and order.round in losses:
+                    losses.remove(order.round)
+                    logging.getLogger("aircomp").warning(
+                        "Device %d loses the model of round %d", device, order.round
+                    )
+                else:
+                    yield order, model
+
+    data = edge_devices(settings, first_device=device, count=1)
+    node = device_node(settings, device, LossyLink)
+    flowgraph.msg_connect(node, "model", data, "model")
+    flowgraph.msg_connect(data, "update", node, "update")
+    return node
+
+
+class _Forwarder(logging.Handler):
+    def __init__(self, cable: Cable) -> None:
+        super().__init__()
+        self._cable = cable
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._cable.send(Report(table="log", rows=[{"text": record.getMessage()}]))
