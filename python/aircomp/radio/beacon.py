@@ -49,7 +49,10 @@ class Beacon:
         tones = _PERIOD * waveform.subcarriers // waveform.fft_size
         self._period: int = _PERIOD * waveform.oversampling
         self._chirps = [Chirp(tones, self._period, root) for root in (1, -1)]
-        self._shapes = np.stack([chirp.samples for chirp in self._chirps])
+        # Down-chirps lie half a tone higher, so that their changes of sign leave no jump.
+        turns = np.outer([0, 0.5], np.arange(self._period) / self._period)
+        self._shifts = np.exp(2j * np.pi * turns).astype(np.complex64)
+        self._shapes = np.stack([chirp.samples for chirp in self._chirps]) * self._shifts
         self.length = _PERIODS * self._period
 
     def samples(self, number: int) -> Samples:
@@ -99,7 +102,7 @@ class Beacon:
         inner = (sync * _SYNC_SIGNS[:, None]).reshape(2, _REPEATS, -1)[:, 2:-2].sum(axis=1)
         scores = sum(
             np.abs(fft.ifft(chirp.responses(folded, _TONE_SHIFTS[:, None]), self._period)) ** 2
-            for chirp, folded in zip(self._chirps, inner, strict=True)
+            for chirp, folded in zip(self._chirps, inner / self._shifts, strict=True)
         )
         shift, start = divmod(int(np.argmax(scores)), self._period)
         return start, (fraction + _TONE_SHIFTS[shift]) / self._period
@@ -113,7 +116,7 @@ class Beacon:
     def _delay(self, beacon: Samples, signs: NDArray[np.float32]) -> float:
         periods = self._periods(beacon) * signs[:, None]
         responses = [
-            chirp.responses(periods[kind == _IS_DOWN].sum(axis=0))
+            chirp.responses(periods[kind == _IS_DOWN].sum(axis=0) / self._shifts[kind])
             for kind, chirp in enumerate(self._chirps)
         ]
         up = self._chirps[0]

@@ -8,8 +8,8 @@ from .bursts import Samples
 from .control.messages import Feedback
 
 # Shares of a measured error that are corrected in one round. Both are slow, so that they follow
-# the mean and not the fading.
-_TIMING_STEP = 0.25
+# the mean and not the fading. Timing starts faster, as a plain mean of the measurements so far.
+_TIMING_STEP = 0.1
 _POWER_STEP = 0.1
 _LEAST_GAIN_DB = -30.0
 _SILENCES_BEFORE_RANGING = 3
@@ -21,6 +21,7 @@ class _Track:
     gain_db: float = 0.0
     responses: Samples | None = None
     silences: int = 0
+    measurements: int = 1
 
 
 class Steering:
@@ -62,7 +63,8 @@ class Steering:
         if self._coherent:
             track.responses = responses
         if self._is_tracking and track.advance_s is not None:
-            track.advance_s += _TIMING_STEP * lateness_s
+            track.measurements += 1
+            track.advance_s += max(_TIMING_STEP, 1 / track.measurements) * lateness_s
 
     def level(self, powers_db: dict[int, float]) -> None:
         """Turn the strong devices down, while the weakest stays at full gain."""
