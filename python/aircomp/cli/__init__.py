@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from ..runtime.errors import FlowgraphError
+from .doctor import doctor
 from .grc import grc
 from .keys import keys
 from .replay import replay
@@ -46,3 +47,4 @@ main.add_command(sweep)
 main.add_command(testbed)
 main.add_command(keys)
 main.add_command(replay)
+main.add_command(doctor)
