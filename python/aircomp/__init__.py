@@ -41,6 +41,7 @@ _NAMES_BY_MODULE = {
     "learning.learner_block": ("learner",),
     "learning.settings": ("LearningSettings",),
     "radio.configure": ("radio_settings",),
+    "radio.settings": ("RadioSettings",),
     "radio.nodes": ("device_node", "preamble_server", "server_node", "sum_player"),
     "radio.recording": ("replay",),
     "experiments.testbed.bench": ("testbed",),

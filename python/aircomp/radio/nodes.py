@@ -18,7 +18,7 @@ from .configure import checked, new_ends
 from .control.device_link import DeviceLink
 from .device_core import DeviceCore
 from .logbook import Logbook, Observer
-from .preamble import PreambleServer, SumPlayer, payload_room
+from .preamble import PreambleServer, SumPlayer
 from .server_core import CURVES, ServerCore
 from .settings import RadioSettings
 
@@ -141,7 +141,7 @@ class preamble_server(_Server):
     ) -> None:
         ends = _noncoherent_ends(settings)
         core = PreambleServer(settings, Logbook(settings, out, record, None))
-        search = core.frame.beacon.search(payload_room(settings))
+        search = core.frame.beacon.search(core.spacing)
         super().__init__(core, ends, search, transmits=False)
 
 

@@ -1,6 +1,7 @@
 """For radios without timed transmit: one plays the sum of all devices, and another finds it.
 
-Each burst goes out behind a beacon of its own, whose number tells the try and the burst.
+Each burst goes out behind a beacon of its own, whose number tells the try and the burst. Such
+radios don't tag an overflow, so a second beacon follows: if it is out of place, samples were lost.
 """
 
 import numpy as np
@@ -16,9 +17,12 @@ from .settings import RadioSettings
 
 # How long a burst may sit in the buffers between the player's flowgraph and the server's.
 _LATENCY_S = 1.0
+# How far the two beacons may disagree, in samples and by drift. An overflow loses hundreds.
+_SLIP = 4
+_MOST_CLOCK_ERROR = 200e-6
 
 
-def payload_room(settings: RadioSettings) -> int:
+def _payload_room(settings: RadioSettings) -> int:
     """The longest burst, in samples. Shorter ones are padded to it."""
     symbol = settings.fft_size + settings.prefix
     return (settings.burst_symbols * symbol + 2 * settings.padding) * settings.oversampling
@@ -31,13 +35,17 @@ class SumPlayer(DeviceCore):
         super().__init__("sum_player", settings, device=0, coherent=False)
 
     def take_payloads(self, offer: Offer, payloads: list[Samples], scale: float) -> None:
-        beacon, amplitude = self.frame.beacon, self.settings.amplitude
+        beacon = self.frame.beacon
+        amplitude, share = np.float32([self.settings.amplitude, self.settings.devices**-0.5])
         for index, payload in enumerate(payloads):
             # The silence lets the search finish with one burst before the next begins.
-            burst = np.zeros(3 * beacon.length + payload_room(self.settings), np.complex64)
-            burst[: beacon.length] = amplitude * beacon.samples((offer.beacon + index) % RANGING)
-            burst[beacon.length :][: len(payload)] = amplitude * self.settings.devices**-0.5 * payload
-            self.transmit(burst)
+            parts = [
+                beacon.samples((offer.beacon + index) % RANGING),
+                np.pad(payload, (0, _payload_room(self.settings) - len(payload))) * share,
+                beacon.samples(RANGING),
+                np.zeros(2 * beacon.length, np.complex64),
+            ]
+            self.transmit(np.concatenate(parts) * amplitude)
 
 
 class PreambleServer(ServerCore):
@@ -45,8 +53,9 @@ class PreambleServer(ServerCore):
 
     def __init__(self, settings: RadioSettings, logbook: Logbook) -> None:
         super().__init__("preamble_server", settings, 1, logbook)
-        self._found: dict[int, tuple[Arrival, Samples]] | None = None
+        self._found: dict[int, tuple[Arrival, Samples] | None] | None = None
         self._due: int | None = None
+        self.spacing = self.frame.beacon.length + _payload_room(settings)
 
     def prepare(self) -> None:
         self._found, self._due = {}, None
@@ -58,10 +67,19 @@ class PreambleServer(ServerCore):
     def take_window(self, position: int, window: Samples) -> None:
         if self._found is None:
             return
-        arrival = self.frame.beacon.find(window[: -payload_room(self.settings)])
-        if arrival and (index := (arrival.number - self.number) % RANGING) < len(self.plan):
-            self._found[index] = arrival, window
+        opening = self.frame.beacon.find(window[: -self.spacing])
+        if not opening or opening.number == RANGING:
+            return
+        index = (opening.number - self.number) % RANGING
+        if index < len(self.plan):
+            self._found[index] = (opening, window) if self._is_whole(opening, window) else None
             self.keep_time()
+
+    def _is_whole(self, opening: Arrival, window: Samples) -> bool:
+        closing = self.frame.beacon.find(window[self.spacing :])
+        if not closing or closing.number != RANGING:
+            return False
+        return abs(closing.position - opening.position) < _SLIP + _MOST_CLOCK_ERROR * self.spacing
 
     def keep_time(self) -> None:
         if self._found is None or self._due is None:
@@ -69,11 +87,11 @@ class PreambleServer(ServerCore):
         if len(self.plan) - 1 in self._found or self.now > self._due:
             found, self._found = self._found, None
             bursts = [self._burst(index, found.get(index)) for index in range(len(self.plan))]
-            finding = self._finding([arrival for arrival, _ in found.values()])
+            finding = self._finding([each[0] for each in found.values() if each])
             self.conclude(Reception(bursts), [finding], self._airtime())
 
     def _airtime(self) -> int:
-        return sum(self.frame.beacon.length + header["length"] for header in self.plan)
+        return len(self.plan) * (self.spacing + self.frame.beacon.length)
 
     def _burst(self, index: int, found: tuple[Arrival, Samples] | None) -> ReceivedBurst:
         devices = self.settings.devices

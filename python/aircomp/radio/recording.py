@@ -56,8 +56,7 @@ class Recorder:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
         self._count = 0
-        private = set(ControlSettings.model_fields)
-        self._settings = RadioSettings(**settings.model_dump(exclude=private, include=set(RadioSettings.model_fields)))
+        self._settings = RadioSettings(**settings.part(RadioSettings) | dict(ControlSettings()))
 
     def add(self, reception: Reception, aggregate: NDArray[np.float32]) -> None:
         while (data := self._folder / f"{self._count + 1:06d}.sigmf-data").exists():

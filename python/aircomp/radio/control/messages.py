@@ -75,7 +75,8 @@ class Offer(_Addressed):
 
     kind: Literal["offer"] = "offer"
     round: Annotated[Count, Field(ge=1)]
-    task: Text
+    task: str
+    """Only ever compared with the device's own."""
     beacon: Count
     feedback: Feedback
 

@@ -1,0 +1,135 @@
+id: aircomp_radio
+label: Radio
+category: '[AirComp]'
+flags: [show_id, not_dsp, disable_bypass, python]
+
+parameters:
+-   id: frequency_hz
+    label: Frequency (Hz)
+    dtype: real
+    default: '0'
+-   id: scheme
+    label: Scheme
+    dtype: string
+    default: csc-mv
+    options: [csc-mv, sgma]
+    option_labels: [CSC-MV, SGMA]
+-   id: waveform
+    label: Waveform
+    dtype: raw
+    default: aircomp.Waveform(sample_rate=2e6, oversampling=2)
+    hide: part
+-   id: devices
+    label: Devices
+    dtype: int
+    default: '10'
+-   id: seed
+    label: Seed
+    dtype: int
+    default: '1'
+    hide: part
+-   id: transmit_level_db
+    label: Level (dBFS)
+    dtype: real
+    default: '-12'
+    hide: part
+-   id: beacon_delay_s
+    label: Beacon Delay (s)
+    category: Timing
+    dtype: real
+    default: '0.02'
+    hide: part
+-   id: reply_delay_s
+    label: Reply Delay (s)
+    category: Timing
+    dtype: real
+    default: '0.05'
+    hide: part
+-   id: address
+    label: Server Address
+    category: Control Link
+    dtype: string
+    default: tcp://127.0.0.1:5620
+    hide: part
+-   id: keys
+    label: Keys
+    category: Control Link
+    dtype: string
+    default: ''
+    hide: part
+-   id: deadline_s
+    label: Deadline (s)
+    category: Control Link
+    dtype: real
+    default: '10'
+    hide: part
+-   id: quorum
+    label: Quorum
+    category: Control Link
+    dtype: raw
+    default: None
+    hide: part
+-   id: channel
+    label: Channel
+    category: Sum Player
+    dtype: string
+    default: epa
+    options: [awgn, flat, rician, epa, eva, etu]
+    option_labels: [AWGN, Flat Rayleigh, Flat Rician, EPA, EVA, ETU]
+    hide: part
+-   id: snr_db
+    label: SNR (dB)
+    category: Sum Player
+    dtype: raw
+    default: None
+    hide: part
+
+# Only a run checks the frequency, so that a flowgraph without one still compiles.
+value: ${ aircomp.RadioSettings(frequency_hz=frequency_hz, scheme=scheme, devices=devices) }
+
+asserts:
+- ${ frequency_hz >= 0 }
+- ${ 1 <= devices <= 100000 }
+- ${ -100 <= transmit_level_db <= 0 }
+- ${ 0.005 <= beacon_delay_s <= 10 }
+- ${ 0.005 <= reply_delay_s <= 10 }
+- ${ deadline_s > 0 }
+- ${ quorum is None or 1 <= quorum <= devices }
+
+templates:
+    imports: from gnuradio import aircomp
+    # The names are quoted, or Companion would take them for variables that this one depends on.
+    var_make: |-
+        self.${id} = ${id} = aircomp.radio_settings(${waveform}, **{
+            'frequency_hz': ${frequency_hz},
+            'scheme': ${scheme},
+            'devices': ${devices},
+            'seed': ${seed},
+            'transmit_level_db': ${transmit_level_db},
+            'beacon_delay_s': ${beacon_delay_s},
+            'reply_delay_s': ${reply_delay_s},
+            'address': ${address},
+            'keys': ${keys} or None,
+            'deadline_s': ${deadline_s},
+            'quorum': ${quorum or None},
+            'channel': ${channel},
+            'snr_db': ${snr_db or None},
+        })
+
+documentation: |-
+    What the nodes on real radios share. Give its ID to a Server Node, Device Node, Sum Player or \
+    Preamble Server. The server turns away a device whose frequency, scheme, waveform, number of \
+    devices, seed or reply delay differs from its own.
+
+    Frequency is the carrier that the radios are tuned to. At 0 the flowgraph ends before it opens \
+    a radio. Level is a burst's mean power, over full scale.
+
+    Timing: raise Beacon Delay if the server's sink prints L, and Reply Delay if a device's does.
+
+    Control Link: an address other than this host's loopback needs Keys, a folder made by \
+    `aircomp keys`. A round waits until the Deadline for missing devices, and then goes on with a \
+    Quorum; None is over half.
+
+    Sum Player: the simulated channel and noise of that block. docs/hardware.md is the guide.
+
+file_format: 1
