@@ -1,0 +1,201 @@
+"""Timed Capture, the virtual USRP's contract, and one Device Node on its own."""
+
+import multiprocessing
+from contextlib import closing, contextmanager
+
+import numpy as np
+import pmt
+import pytest
+from gnuradio import aircomp, blocks, gr
+from gnuradio.aircomp import _native
+from gnuradio.aircomp.radio.beacon import Beacon
+from gnuradio.aircomp.radio.bursts import read_capture, samples_pdu
+from gnuradio.aircomp.radio.control.messages import Feedback, Offer
+from gnuradio.aircomp.radio.control.server_link import ServerLink
+from gnuradio.aircomp.radio.virtual.cable import Cable, Late, Listen
+from gnuradio.aircomp.radio.virtual.hardware import Hardware
+from gnuradio.aircomp.radio.virtual.settings import VirtualSettings
+from gnuradio.aircomp.radio.virtual.station import Station
+from gnuradio.aircomp.radio.virtual.usrp import virtual_usrp
+from gnuradio.aircomp.runtime.pdu import make_dict
+from support.flowgraphs import TIMEOUT_S
+from support.radio import RATE, WAVEFORM, eventually, noise, settings_in, tag, uhd_time
+
+EPOCH = 1_800_000_000  # as a GPS clock gives it: a double of it can't tell samples apart
+BEACON = Beacon(WAVEFORM)
+
+
+@contextmanager
+def running(flowgraph):
+    flowgraph.start()
+    try:
+        yield
+    finally:
+        flowgraph.stop()
+        flowgraph.wait()
+    assert not _native.take_faults()
+
+
+def capture(samples, tags=(), requests=(), search=None, chunk=10**7):
+    """The windows by position."""
+    flowgraph, store = gr.top_block(), blocks.message_debug()
+    block = _native.timed_capture(RATE, 1000, search)
+    flowgraph.connect(blocks.vector_source_c(samples, tags=tags), block)
+    flowgraph.msg_connect(block, "capture", store, "store")
+    for position, length in requests:
+        block._post(pmt.intern("request"), make_dict(position=position, length=length))
+    aircomp.run(flowgraph, TIMEOUT_S, chunk)
+    messages = [read_capture(store.get_message(i)) for i in range(store.num_messages())]
+    return {entries["position"]: window for entries, window in messages if "position" in entries}
+
+
+@pytest.mark.parametrize("chunk", [7, 1000, 10**7])
+def test_windows_follow_the_radios_clock_through_an_overflow(chunk):
+    times = np.r_[0:5000, 5777:12_000]
+    tags = [
+        tag(0, "rx_time", uhd_time(EPOCH, 1 - 2000 / RATE)),
+        tag(3000, "rx_time", uhd_time(EPOCH + 1, 1000 / RATE)),  # as after a retune: no loss
+        tag(5000, "rx_time", uhd_time(EPOCH + 1, 3777 / RATE)),
+    ]
+    requests = [(2500, 2500), (4000, 1001), (5100, 100), (5776, 50), (5777, 6000)]
+    windows = capture(times, tags, requests, chunk=chunk)
+    assert [len(windows[position]) for position, _ in requests] == [2500, 0, 0, 0, 6000]
+    for position, window in windows.items():
+        np.testing.assert_array_equal(window, position + np.arange(len(window)))
+
+
+@pytest.mark.parametrize(
+    ("tags", "cause"),
+    [
+        ([tag(0, "rx_rate", 3.99e6)], "runs at 3990000"),
+        ([tag(0, "rx_time", uhd_time(9, 0)), tag(50, "rx_time", uhd_time(0, 0))], "set back"),
+    ],
+)
+def test_a_wrong_rate_or_a_reset_clock_ends_the_flowgraph(tags, cause):
+    with pytest.raises(aircomp.FlowgraphError, match=cause):
+        capture(np.ones(100), tags)
+
+
+def test_the_search_finds_weak_beacons_and_ignores_noise_dc_and_a_tone():
+    time = np.arange(400_000)
+    samples = noise(np.random.default_rng(1), len(time), 1) + 0.3 + 0.5 * np.exp(0.3j * time)
+    assert not capture(samples, search=BEACON.search())
+    starts = {1: 20_011, 2: 130_072, 3: 290_100}
+    for number, start in starts.items():
+        samples[start:][: BEACON.length] += _native.rotate(BEACON.samples(number), 0.01, 0.6)
+    found = {
+        arrival.number: round(position + arrival.position)
+        for position, window in capture(samples, search=BEACON.search(), chunk=999).items()
+        if (arrival := BEACON.find(window))
+    }
+    assert found == starts
+
+
+class Rig:
+    """A virtual USRP between a source and a sink, with the test as the air."""
+
+    def __init__(self, samples, tags):
+        self.settings = VirtualSettings(devices=1, snr_db=None)
+        self.hardware = Hardware(self.settings, 1, 0)
+        ours, theirs = multiprocessing.Pipe()
+        self.air = Cable(ours)
+        self.flowgraph, self.sink = gr.top_block(), blocks.vector_sink_c()
+        self.source, self.events = _native.pdu_to_burst(), blocks.message_debug()
+        radio = virtual_usrp(self.settings, self.hardware, Cable(theirs))
+        source = blocks.vector_source_c(samples, tags=tags) if tags else self.source
+        self.flowgraph.connect(source, radio, self.sink)
+        self.flowgraph.msg_connect(radio, "async_msgs", self.events, "store")
+
+
+TIME, LENGTH = tag(0, "tx_time", uhd_time(EPOCH, 0.5)), tag(0, "packet_len", 100)
+
+
+@pytest.mark.parametrize(
+    ("tags", "cause"),
+    [
+        ([TIME, tag(0, "tx_sob", True), tag(99, "tx_eob", True)], "no packet_len tag"),
+        ([LENGTH], "needs a tx_time"),
+        ([LENGTH, tag(0, "tx_time", 1.5)], "needs a tx_time"),
+        ([LENGTH, tag(0, "tx_time", (1, 0.5))], "needs a tx_time"),
+        ([LENGTH, tag(0, "tx_time", uhd_time(1, 1.5))], "fraction"),
+        ([LENGTH, tag(1, "tx_time", uhd_time(1, 0.5))], "tx_time tag on sample 1"),
+        ([LENGTH, TIME, tag(60, "packet_len", 40)], "packet_len tag on sample 60"),
+        ([tag(0, "packet_len", 60), TIME], "sample 60 is in no burst"),
+    ],
+)
+def test_the_virtual_usrp_refuses_what_uhd_would_mangle(tags, cause):
+    with pytest.raises(aircomp.FlowgraphError, match=cause):
+        aircomp.run(Rig(np.ones(100), tags).flowgraph, TIMEOUT_S)
+
+
+def test_the_virtual_usrp_tags_overflows_and_reports_late_bursts_as_uhd_does():
+    rig = Rig(None, None)
+    with running(rig.flowgraph):
+        for position in 0, 100, 700:
+            rig.air.send(Listen(position=position, count=100))
+        rig.air.send(Late(position=40))
+        eventually(lambda: len(rig.sink.data()) == 300 and rig.events.num_messages())
+    tags = {(each.offset, str(each.key)): pmt.to_python(each.value) for each in rig.sink.tags()}
+    assert tags.keys() == {(at, key) for at in (0, 200) for key in ("rx_time", "rx_rate", "rx_freq")}
+    assert np.subtract(tags[200, "rx_time"], tags[0, "rx_time"]).sum() == pytest.approx(700 / RATE)
+    event = rig.events.get_message(0)
+    assert str(pmt.car(event)) == "uhd_async_msg"
+    assert str(pmt.dict_ref(pmt.cdr(event), pmt.intern("event_code"), pmt.PMT_F)) == "(time_error)"
+
+
+def test_bursts_in_the_past_or_on_top_of_another_are_dropped():
+    ours, theirs = map(Cable, multiprocessing.Pipe())
+    station = Station(VirtualSettings(devices=1), 1, 0, ours, now_s=0.0)
+    samples = np.ones(100, "c8")
+    sent = [bool(station.accept(at, samples, 1000 / RATE)) for at in (990, 1010, 1109, 1110)]
+    assert sent == [False, True, False, True]
+    assert [theirs.receive()[0].position for _ in range(2)] == [990, 1109]
+
+
+def test_a_device_answers_only_its_own_beacon_at_the_servers_time_and_carrier(tmp_path):
+    settings, learning = settings_in(tmp_path), aircomp.LearningSettings(devices=2)
+    flowgraph, antenna, sink = gr.top_block(), _native.pdu_to_burst(), blocks.vector_sink_c()
+    node, data = aircomp.device_node(settings, 1), aircomp.edge_devices(learning, 1, 1)
+    flowgraph.connect(antenna, node, sink)
+    flowgraph.msg_connect(node, "model", data, "model")
+    flowgraph.msg_connect(data, "update", node, "update")
+
+    fast = 40e-6  # the device's clock, against the server's
+    offset = -fast / (1 + fast) * settings.frequency_hz / RATE
+    samples = noise(np.random.default_rng(1), 100_000, 1e-4)
+    for number, start in (8, 20_000), (7, 60_000):
+        samples[start:][: BEACON.length] += _native.rotate(BEACON.samples(number), offset, 0.1)
+
+    with closing(ServerLink(settings, 2)) as server, running(flowgraph):
+        eventually(lambda: list(server.receive()))
+        offer = {"round": 1, "task": "digits", "beacon": 7, "feedback": Feedback(advance_s=1e-5)}
+        server.send(1, Offer, np.zeros(650), **offer)
+        eventually(lambda: any(status.is_ready for status in server.receive()))
+        port = pmt.intern("burst")
+        antenna._post(port, samples_pdu(samples[:10_000], rx_time=uhd_time(EPOCH, 0.25)))
+        eventually(lambda: node.core._origin)
+        antenna._post(port, samples_pdu(samples[10_000:]))
+        eventually(lambda: len(sink.tags()) == 4)
+
+    times = [pmt.to_python(each.value) for each in sink.tags() if str(each.key) == "tx_time"]
+    assert [whole for whole, _ in times] == [EPOCH, EPOCH]
+    due = 60_000 - 1e-5 * RATE + 0.05 * RATE * (1 + fast)
+    assert (times[0][1] - 0.25) * RATE == pytest.approx(due, abs=0.6)
+    pilot = np.array(sink.data()[576:1152]) * node.core.frame.pilots.samples(1)[576:].conj()
+    assert np.angle(pilot[1:] @ pilot[:-1].conj()) / (2 * np.pi) == pytest.approx(offset, abs=1e-5)
+    assert np.abs(sink.data()).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"frequency_hz": 0}, "set frequency_hz"),
+        ({"quorum": 3}, "quorum of 3"),
+        ({"scheme": "ideal-mean"}, "no waveform"),
+        ({"scheme": "obda"}, "only sgma"),
+        ({"sample_rate": 1e5}, "reply_delay_s must be at least"),
+    ],
+)
+def test_a_node_refuses_what_cannot_go_on_the_air(tmp_path, changes, cause):
+    with pytest.raises(ValueError, match=cause):
+        aircomp.server_node(settings_in(tmp_path, **changes))

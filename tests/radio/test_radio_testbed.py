@@ -1,0 +1,205 @@
+"""Whole runs on virtual radios, each node in its own process."""
+
+import json
+
+import numpy as np
+import pytest
+import sigmf
+from gnuradio import aircomp
+from gnuradio.aircomp.learning.tasks import make_task
+from gnuradio.aircomp.radio.frame import Frame
+from gnuradio.aircomp.radio.virtual.settings import VirtualSettings
+from support.processes import AIRCOMP, run_program
+from support.radio import RATE, table
+
+pytestmark = pytest.mark.timeout(900)
+
+SUBCARRIER_HZ = 2e6 / 64
+
+
+def run(out, **settings):
+    """Deadlines are in wall time, which a busy computer must not miss."""
+    return aircomp.testbed(out, deadline_s=600, **settings)
+
+
+def simulated(**settings):
+    given = {"devices": 5, "sample_rate": 2e6, "oversampling": 2, "backoff_db": None, "threads": 1}
+    return aircomp.train(**given | settings)
+
+
+def states(out, device):
+    """In each round's last try."""
+    rows = table(out / "devices.csv")
+    return {int(row["round"]): row["state"] for row in rows if row["device"] == str(device)}
+
+
+class Truth:
+    """Each burst's true errors, from the air and the clocks, with none of the nodes' estimators."""
+
+    def __init__(self, errors_ppm, lengths):
+        self._frame = Frame(VirtualSettings(devices=len(errors_ppm) - 1))
+        self._starts = np.array(self._frame.starts(lengths))
+        self._offsets_hz = (np.array(errors_ppm) - errors_ppm[0]) * 915
+        self.timing, self.carrier = [], []
+
+    def __call__(self, server, burst):
+        position, number = server.position(burst.start_s), burst.sender.number
+        if number == 0:
+            self._beacon = position // self._frame.tick * self._frame.tick
+        elif len(burst.samples) != self._frame.beacon.length:
+            self.timing.append(np.abs(position - self._beacon - self._starts).min() / 2)
+            pilot = self._frame.pilots.samples(number - 1)
+            used = np.flatnonzero(pilot)
+            turns = np.unwrap(np.angle(burst.samples[used] * pilot[used].conj())) / (2 * np.pi)
+            self.carrier.append(abs(np.polyfit(used, turns, 1)[0] * RATE + self._offsets_hz[number]))
+
+
+@pytest.mark.parametrize("ppm", [2, 25])
+def test_five_free_running_devices_learn_as_well_as_synchronised_ones(tmp_path, ppm):
+    errors_ppm = [ppm, *np.linspace(-ppm, ppm, 5)]
+    truth = Truth(errors_ppm, [256 * 160 + 64, 69 * 160 + 64])
+    history = run(tmp_path, tap=truth, rounds=60, snr_db=10, clock_errors_ppm=errors_ppm)
+    assert history[-1]["accuracy"] > simulated(rounds=60, snr_db=10)[-1]["accuracy"] - 0.02
+    assert len(truth.timing) > 0.95 * 60 * 5 * 2
+    assert np.quantile(truth.timing, 0.99) < 1
+    assert max(truth.carrier) < 0.01 * SUBCARRIER_HZ
+    last = table(tmp_path / "devices.csv")[-5:]
+    measured = [float(row["clock_error_ppm"]) for row in last]
+    assert measured == pytest.approx(np.subtract(errors_ppm[1:], ppm), abs=0.05)
+
+
+@pytest.fixture(scope="module")
+def published_size(tmp_path_factory):
+    """A task of 29,034 parameters: 18 classes of 1,612 features and a bias."""
+    path = tmp_path_factory.mktemp("data") / "wide.npz"
+    np.savez(path, X=np.random.default_rng(1).standard_normal((180, 1612)), y=np.arange(180) % 18)
+    return {"task": "softmax", "data": path}
+
+
+@pytest.mark.parametrize(
+    ("ppm", "correction", "least", "most"),
+    [(25, False, 0.25, 1), (25, True, 0, 0.001), (0, False, 0, 0.001)],
+)
+def test_a_fast_clock_spoils_the_votes_unless_it_is_corrected(
+    tmp_path, published_size, ppm, correction, least, most
+):
+    radio = {"clock_errors_ppm": [0, ppm], "correction": correction, "latency": correction}
+    run(tmp_path, devices=1, rounds=1, channel="awgn", record=True, **radio, **published_size)
+    task = make_task(aircomp.LearningSettings(devices=1, **published_size))
+    gradient = task.gradients(task.initial(), 1, range(1))[0]
+    (replayed,) = aircomp.replay(tmp_path)
+    assert least <= np.mean(replayed.aggregate * gradient < 0) <= most
+
+
+def test_the_published_round_takes_a_fifth_of_the_published_time(tmp_path, published_size):
+    errors_ppm = [25, *np.linspace(-25, 25, 5)]
+    truth = Truth(errors_ppm, [256 * 160 + 64] * 57)
+    run(tmp_path, tap=truth, rounds=2, clock_errors_ppm=errors_ppm, channel="awgn", **published_size)
+    for row in table(tmp_path / "rounds.csv")[1:]:
+        assert (row["heard"], row["bursts"], row["void_bursts"]) == ("5", "57", "0")
+        assert 29_034 / 2 * 80 / 2e6 < float(row["radio_s"]) < 1.3
+    assert max(truth.timing) < 1  # though the clocks part by 65 samples
+
+
+def test_twenty_devices(tmp_path):
+    history = run(tmp_path, devices=20, rounds=12, ppm=25)
+    assert history[-1]["accuracy"] > simulated(devices=20, rounds=12)[-1]["accuracy"] - 0.02
+    assert np.median([int(row["heard"]) for row in table(tmp_path / "rounds.csv")]) == 20
+
+
+def test_training_survives_every_mishap_and_uses_no_damaged_burst(tmp_path):
+    faults = "kill:0@3,restart:0@6,late:1@9,lose:2@11,overflow:server@13,overflow:1@15"
+    faults += ",restart:server@17"
+    history = run(tmp_path, devices=3, rounds=22, channel="awgn", record=True, faults=faults)
+    assert [int(row["round"]) for row in table(tmp_path / "metrics.csv")] == [*range(1, 23)]
+    reference = simulated(devices=3, rounds=22, channel="awgn")
+    assert history[-1]["accuracy"] > reference[-1]["accuracy"] - 0.02
+
+    assert [states(tmp_path, 0)[n] for n in (2, 3, 5, 22)] == ["present", "silent", "missing", "present"]
+    rows = {(int(r["round"]), int(r["device"])): r for r in table(tmp_path / "devices.csv")}
+    assert (rows[9, 1]["bursts_heard"], rows[22, 1]["late_bursts"]) == ("1", "1")
+    assert rows[11, 2]["state"] == "present"
+    assert (rows[15, 1]["state"], rows[22, 1]["missed_beacons"] != "0") == ("silent", True)
+
+    replayed = list(aircomp.replay(tmp_path))
+    assert all(each.is_as_recorded for each in replayed)
+    assert {each.round: np.flatnonzero(each.aggregate == 0).tolist() for each in replayed} == {
+        number: [*range(512)] if number == 13 else [] for number in range(1, 23)
+    }
+
+
+def test_every_update_is_the_majority_of_the_devices_that_were_on_time(tmp_path):
+    """Round 1 is the one whose model is known here."""
+    run(tmp_path, devices=3, rounds=1, channel="awgn", record=True, faults="kill:1@1")
+    task = make_task(aircomp.LearningSettings(devices=3))
+    signs = np.sign(task.gradients(task.initial(), 1, range(3)))[[0, 2]]
+    agreed = np.abs(signs.sum(axis=0)) == 2
+    (replayed,) = aircomp.replay(tmp_path)
+    # Two equal votes cancel when their phases happen to oppose.
+    assert np.mean(replayed.aggregate[agreed] == signs[0, agreed]) > 0.85
+
+
+def test_power_feedback_evens_out_near_and_far_devices(tmp_path):
+    run(tmp_path, devices=2, rounds=30, channel="awgn", distances_m=[10, 20], snr_db=30)
+    powers = np.array([float(row["power_db"]) for row in table(tmp_path / "devices.csv")])
+    near, far = powers.reshape(-1, 2).T
+    assert near[0] - far[0] == pytest.approx(40 * np.log10(2), abs=0.5)
+    assert abs(near[-1] - far[-1]) < 1
+
+
+def test_sgma_on_a_shared_clock_gives_the_mean_gradient(tmp_path):
+    given = {"scheme": "sgma", "devices": 3, "channel": "awgn", "snr_db": 30, "rounds": 15}
+    history = run(tmp_path, record=True, transmit_level_db=-20, **given)
+    assert history[-1]["accuracy"] > simulated(**given)[-1]["accuracy"] - 0.02
+    task = make_task(aircomp.LearningSettings(devices=3))
+    mean = task.gradients(task.initial(), 1, range(3)).mean(axis=0)
+    first, *others = aircomp.replay(tmp_path)
+    assert np.linalg.norm(first.aggregate - mean) < 0.1 * np.linalg.norm(mean)
+    assert all(each.is_as_recorded for each in others)
+
+
+def test_sgma_without_a_shared_clock_makes_no_update(tmp_path):
+    with pytest.raises(aircomp.FlowgraphError, match="no burst of round 1 was usable in 5 tries"):
+        run(tmp_path, scheme="sgma", devices=4, ppm=2.1, tries=5)
+
+
+def test_the_command_writes_a_run_whose_recording_is_valid_and_replays(tmp_path):
+    out = tmp_path / "run"
+    command = [AIRCOMP, "testbed", "--devices", 2, "--radio", "B210", "--rounds", 3, "--out", out]
+    process = run_program(*command, "--record", "--headroom-db", 0, "--deadline-s", 600)
+    assert process.returncode == 0, process.stderr
+    assert {"round", "loss", "accuracy", "airtime_s"} <= table(out / "metrics.csv")[-1].keys()
+    assert int(table(out / "rounds.csv")[-1]["clipped_values"]) > 0
+    assert "All 3 aggregates equal" in run_program(AIRCOMP, "replay", out).stdout
+    with pytest.raises(FileExistsError, match="already holds"):
+        run(out)
+
+    meta = out / "recording" / "000002.sigmf-meta"
+    sigmf.sigmffile.fromfile(meta).validate()
+    content = json.loads(meta.read_text())
+    content["annotations"][0]["aircomp:burst"]["payload_start"] -= 26
+    meta.write_text(json.dumps(content))
+    assert [each.is_as_recorded for each in aircomp.replay(out)] == [True, False, True]
+    data = meta.with_suffix(".sigmf-data")
+    data.write_bytes(data.read_bytes()[:-800])
+    with pytest.raises(ValueError, match=r"000002\.sigmf-meta is damaged"):
+        list(aircomp.replay(out))
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"faults": "melt:1@2"}, "KIND:WHO@ROUND"),
+        ({"faults": "kill:5@2"}, "devices 0 to 4"),
+        ({"faults": "late:server@2"}, "only restart or overflow"),
+        ({"clock_errors_ppm": [1, 2]}, "needs 6 values"),
+        ({"oversampling": 1}, "oversampling of 2"),
+        ({"backoff_db": 3}, "no use for backoff_db"),
+        ({"devices": 65}, "devices can't be 65"),
+        ({"channel": "fog"}, "fog"),
+    ],
+)
+def test_bad_settings_are_refused_before_anything_is_written(tmp_path, settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        run(tmp_path / "run", **settings)
+    assert not (tmp_path / "run").exists()
