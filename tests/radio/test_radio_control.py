@@ -116,8 +116,16 @@ def opened():
 @pytest.fixture
 def bare_socket():
     context = zmq.Context()
+    context.linger = 0
     yield context.socket
-    context.destroy(linger=0)
+    context.destroy()
+
+
+def first_event(socket, monitor):
+    assert monitor.poll(1000 * TIMEOUT_S)
+    event = recv_monitor_message(monitor)["event"]
+    socket.disable_monitor()  # ZeroMQ blocks on a further event that nobody reads
+    return event
 
 
 def heard_from(server, device):
@@ -138,7 +146,7 @@ def test_the_server_refuses_bad_messages_and_goes_on(tmp_path, opened, bare_sock
 
     monitor = peer.get_monitor_socket(zmq.EVENT_DISCONNECTED)
     peer.send(bytes(messages.MAX_UPLINK_BYTES + 1))
-    assert monitor.poll(1000 * TIMEOUT_S)
+    assert first_event(peer, monitor) == zmq.EVENT_DISCONNECTED
     assert heard_from(server, opened(DeviceLink(given, 1))).device == 1
 
 
@@ -210,8 +218,7 @@ def test_only_the_holder_of_a_devices_key_is_heard_as_that_device(tmp_path, open
         monitor = peer.get_monitor_socket(zmq.EVENT_HANDSHAKE_SUCCEEDED | zmq.EVENT_DISCONNECTED)
         peer.connect(given.address)
         peer.send(as_device_0)
-        assert monitor.poll(1000 * TIMEOUT_S)
-        return peer, recv_monitor_message(monitor)["event"] == zmq.EVENT_HANDSHAKE_SUCCEEDED
+        return peer, first_event(peer, monitor) == zmq.EVENT_HANDSHAKE_SUCCEEDED
 
     peers = [handshake(keys) for keys in (None, zmq.curve_keypair(), (ring.public, ring.secret))]
     assert [succeeded for _, succeeded in peers] == [False, False, True]
