@@ -51,8 +51,8 @@ parameters:
     dtype: string
     default: tcp://127.0.0.1:5620
     hide: part
--   id: keys
-    label: Keys
+-   id: key_folder
+    label: Key Folder
     category: Control Link
     dtype: string
     default: ''
@@ -109,7 +109,7 @@ templates:
             'beacon_delay_s': ${beacon_delay_s},
             'reply_delay_s': ${reply_delay_s},
             'address': ${address},
-            'keys': ${keys} or None,
+            'key_folder': ${key_folder} or None,
             'deadline_s': ${deadline_s},
             'quorum': ${quorum or None},
             'channel': ${channel},
@@ -126,7 +126,7 @@ documentation: |-
 
     Timing: raise Beacon Delay if the server's sink prints L, and Reply Delay if a device's does.
 
-    Control Link: an address other than this host's loopback needs Keys, a folder made by \
+    Control Link: an address other than this host's loopback needs a Key Folder, made by \
     `aircomp keys`. A round waits until the Deadline for missing devices, and then goes on with a \
     Quorum; None is over half.
 

@@ -98,7 +98,7 @@ def test_loopback_needs_no_keys(typed):
 @pytest.mark.parametrize(
     ("typed", "cause"),
     [
-        *((f"tcp://{host}:1", "needs `keys`") for host in ("*", "0.0.0.0", "eth0", "127.0.0.1.test")),
+        *((f"tcp://{host}:1", "needs a `key_folder`") for host in ("*", "0.0.0.0", "eth0", "127.0.0.1.test")),
         *((text, "must be tcp") for text in ("", "udp://127.0.0.1:1", "127.0.0.1:0", "a:1;b:2")),
     ],
 )
@@ -200,13 +200,13 @@ def test_the_keys_command_gives_each_host_only_its_own_secret(tmp_path):
     assert all(file.stat().st_mode & 0o077 == 0 for file in tmp_path.rglob("*.key_secret"))
     assert "not empty" in CliRunner().invoke(main, command).output
     with pytest.raises(FileNotFoundError, match=r"no device-2\.key"):
-        ServerLink(settings_in(tmp_path, devices=3, keys=tmp_path / "keys"), 3)
+        ServerLink(settings_in(tmp_path, devices=3, key_folder=tmp_path / "keys"), 3)
 
 
 def test_only_the_holder_of_a_devices_key_is_heard_as_that_device(tmp_path, opened, bare_socket):
     make_keys(tmp_path / "keys", 2)
-    given = settings_in(tmp_path, keys=tmp_path / "keys")
-    server, ring = opened(ServerLink(given, 2)), Keyring(given.keys, "device-1")
+    given = settings_in(tmp_path, key_folder=tmp_path / "keys")
+    server, ring = opened(ServerLink(given, 2)), Keyring(given.key_folder, "device-1")
     assert heard_from(server, opened(DeviceLink(given, 1))).device == 1
     as_device_0 = UPLINK.encode(STATUS.model_copy(update={"settings": given.shared()}))
 

@@ -34,14 +34,14 @@ assert "/modules0." not in pathlib.Path("/proc/self/maps").read_text()
 def scripts(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scripts")
     environment = ENVIRONMENT | {"GRC_BLOCKS_PATH": str(ROOT / "grc"), "HOME": str(folder)}
-    examples = [ROOT / "examples" / f"{name}.grc" for name in NAMES]
+    examples = [ROOT / "examples/radio" / f"{name}.grc" for name in NAMES]
     command = [sys.executable, shutil.which("grcc"), "-o", folder, *examples]
     subprocess.run(command, env=environment, check=True)
     return {name: folder / f"{name}.py" for name in NAMES}
 
 
 def parameters(name):
-    flowgraph = yaml.safe_load((ROOT / "examples" / f"{name}.grc").read_text())
+    flowgraph = yaml.safe_load((ROOT / "examples/radio" / f"{name}.grc").read_text())
     return {block["name"]: block["parameters"] for block in flowgraph["blocks"]}
 
 

@@ -79,7 +79,10 @@ private:
 /// The block, if Python alone holds it. Only then is `owner` a cycle that may be collected.
 message_block* if_unused(PyObject* self)
 {
-    auto slot = reinterpret_cast<py::detail::instance*>(self)->get_value_and_holder();
+    auto* instance = reinterpret_cast<py::detail::instance*>(self);
+    if (!instance->simple_layout && !instance->nonsimple.status) // not laid out yet
+        return nullptr;
+    auto slot = instance->get_value_and_holder();
     if (!slot.holder_constructed())
         return nullptr;
     const auto& holder = slot.holder<std::shared_ptr<message_block>>();

@@ -15,5 +15,5 @@ def keys(folder: Path, devices: int) -> None:
     make_keys(folder, devices)
     click.echo(
         f"Copy {folder / 'server'} to the server, and {folder / 'device-N'} to device N alone.\n"
-        "On each host, set `keys` to its folder."
+        "On each host, set `key_folder` to the copy."
     )

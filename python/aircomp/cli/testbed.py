@@ -1,3 +1,70 @@
+"""`aircomp testbed`."""
+
+from pathlib import Path
+from typing import Any
+
 import click
-@click.command()
-def testbed(): pass
+
+from ..experiments.testbed.settings import BenchSettings, TestbedSettings
+from ..learning.settings import LearningSettings
+from ..radio import settings as radio
+from ..radio.virtual.settings import HardwareSettings
+from ..schemes import settings as link
+from .options import SettingsCommand, with_settings
+from .train import given_settings, scores
+
+
+@with_settings(
+    {
+        "Testbed": BenchSettings,
+        "Radios": HardwareSettings,
+        "Protocol": radio.ProtocolSettings,
+        "Rounds": radio.RoundSettings,
+        "Scheme": link.SchemeSettings,
+        "Learning": LearningSettings,
+        "Channel": link.ChannelSettings,
+        "Cell": link.CellSettings,
+        "Waveform": radio.RadioWaveform,
+    }
+)
+@click.command(cls=SettingsCommand)
+@click.argument(
+    "experiment", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Folder for the metrics, diagnostics and model.  [default: a new one under runs/]",
+)
+def testbed(experiment: Path | None, out: Path | None, **flags: Any) -> None:
+    """Train on virtual USRPs with free-running clocks, each node in a process of its own.
+
+    Settings come from the YAML file EXPERIMENT, if given, and flags replace them.
+    """
+    from rich.console import Console
+
+    from ..experiments.testbed.bench import Bench
+    from ..learning.run_folder import numbered_folder
+    from .device_table import device_table
+    from .progress import progress
+
+    bench = Bench(given_settings(TestbedSettings, experiment, flags))
+    settings = bench.settings
+    out = out or numbered_folder(Path("runs"), f"{settings.task_label}-testbed")
+    latest: dict[str, float] = {}
+    devices: list[dict[str, Any]] = []
+    with progress("round", below=lambda: device_table(devices)) as show:
+
+        def observe(table: str, rows: list[dict[str, Any]]) -> None:
+            if table == "devices":
+                devices[:] = rows
+            elif table == "metrics":
+                latest.update(rows[0])
+                heard = sum(row["state"] == "present" for row in devices)
+                status = f"{scores(latest)}, {heard} of {len(devices)} devices heard"
+                show(int(latest["round"]), settings.rounds, status)
+
+        bench.play(out, observe)
+    Console().print(device_table(devices))
+    click.echo(f"{scores(latest)}, after {latest['airtime_s']:.4g} s of airtime")
+    click.echo(f"Metrics, diagnostics, model and plot are in {out}")

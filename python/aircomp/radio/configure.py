@@ -21,7 +21,7 @@ def checked(settings: RadioSettings) -> RadioSettings:
         raise ValueError("set frequency_hz to a carrier that you may transmit on")
     if (settings.quorum or 1) > settings.devices:
         raise ValueError(f"a quorum of {settings.quorum} needs more than {settings.devices} devices")
-    checked_address(settings.address, settings.keys)
+    checked_address(settings.address, settings.key_folder)
     new_ends(settings)
     return settings
 

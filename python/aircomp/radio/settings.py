@@ -35,7 +35,7 @@ class ControlSettings(Settings):
     address: str = Field(
         default="tcp://127.0.0.1:5620", description="Where the server listens for the devices."
     )
-    keys: Path | None = Field(default=None, description="A folder made by `aircomp keys`.")
+    key_folder: Path | None = Field(default=None, description="A folder made by `aircomp keys`.")
 
 
 class RoundSettings(Settings):

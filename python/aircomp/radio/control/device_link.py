@@ -21,7 +21,7 @@ class DeviceLink(ControlLink):
     """Keeps the server told of the device's status, through any number of restarts."""
 
     def __init__(self, settings: RadioSettings, device: int) -> None:
-        keyring = settings.keys and Keyring(settings.keys, device_name(device))
+        keyring = settings.key_folder and Keyring(settings.key_folder, device_name(device))
         server_key = keyring and keyring.peer(SERVER)
         super().__init__(settings, zmq.DEALER, MAX_DOWNLINK_BYTES)
         self._status: dict[str, Any] = {"device": device, "settings": settings.shared()}

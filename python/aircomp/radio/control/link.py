@@ -25,7 +25,7 @@ class ControlLink:
 
     def __init__(self, settings: RadioSettings, socket_type: int, max_bytes: int) -> None:
         self.refusals: Counter[str] = Counter()
-        self._address = checked_address(settings.address, settings.keys)
+        self._address = checked_address(settings.address, settings.key_folder)
         self._stamps = Stamps()
         self._context = zmq.Context()
         self._socket = self._context.socket(socket_type)

@@ -17,7 +17,7 @@ class ServerLink(ControlLink):
     """Admits one peer for each device number, if its settings and its key are right."""
 
     def __init__(self, settings: RadioSettings, peers: int) -> None:
-        keyring = settings.keys and Keyring(settings.keys, SERVER)
+        keyring = settings.key_folder and Keyring(settings.key_folder, SERVER)
         self._keys = keyring and [keyring.peer(device_name(k)).decode() for k in range(peers)]
         super().__init__(settings, zmq.ROUTER, MAX_UPLINK_BYTES)
         self._shared = settings.shared()
