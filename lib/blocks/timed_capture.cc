@@ -22,7 +22,7 @@ class timed_capture_impl final : public timed_capture, public fallible_block
 {
 public:
     timed_capture_impl(double sample_rate, size_t tick_samples, const dsp::window_cutter& cutter)
-        : gr::block("timed_capture", ports::samples(), ports::none()), d_rate(sample_rate),
+        : gr::block("timed_capture", ports::samples(), ports::none()), d_wanted_rate(sample_rate),
           d_tick(tick_samples), d_fresh(cutter), d_cutter(cutter)
     {
         dsp::require_within("tick_samples", tick_samples, 1, dsp::max_burst_samples);
@@ -42,6 +42,7 @@ private:
         d_cutter = d_fresh;
         d_origin.reset();
         d_ticks = 0;
+        d_rate = d_wanted_rate;
     }
 
     size_t process(const gr_vector_int& available,
@@ -75,10 +76,11 @@ private:
     void obey(const tag_t& tag)
     {
         if (tag.key == d_rate_key) {
-            const double rate = pmt::to_double(tag.value);
-            dsp::require(std::abs(rate / d_rate - 1) < 1e-9,
-                         "the radio runs at {} samples a second, but the waveform needs {}", rate,
-                         d_rate);
+            // A synthesiser may miss the wanted rate by a hair, and the radio's times follow it.
+            d_rate = pmt::to_double(tag.value);
+            dsp::require(std::abs(d_rate / d_wanted_rate - 1) < 1e-7,
+                         "the radio runs at {} samples a second, but the waveform needs {}", d_rate,
+                         d_wanted_rate);
         } else if (tag.key == d_time_key && d_origin) {
             d_cutter.jump(std::llround(seconds_between(d_origin, tag.value) * d_rate));
         } else if (tag.key == d_time_key && tag.offset == 0) {
@@ -90,7 +92,7 @@ private:
     {
         if (std::exchange(d_ticks, d_cutter.now() / d_tick) == d_cutter.now() / d_tick)
             return;
-        const pmt::pmt_t entries = dictionary_writer()("now", d_ticks * d_tick).dictionary();
+        const pmt::pmt_t entries = dictionary_writer()("now", d_ticks * d_tick)("rate", d_rate).dictionary();
         publish(d_origin ? pmt::dict_add(entries, pmt::intern("origin"), d_origin) : entries,
                 d_no_samples);
     }
@@ -103,7 +105,7 @@ private:
     const pmt::pmt_t d_capture_port = pmt::intern("capture");
     const pmt::pmt_t d_time_key = pmt::intern("rx_time"), d_rate_key = pmt::intern("rx_rate");
     const pmt::pmt_t d_no_samples = pmt::make_c32vector(0, 0);
-    double d_rate;
+    double d_wanted_rate, d_rate = 0;
     size_t d_tick;
     const dsp::window_cutter d_fresh;
     dsp::window_cutter d_cutter;

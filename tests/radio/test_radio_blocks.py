@@ -173,7 +173,7 @@ def test_a_device_answers_only_its_own_beacon_at_the_servers_time_and_carrier(tm
         eventually(lambda: any(status.is_ready for status in server.receive()))
         port = pmt.intern("burst")
         antenna._post(port, samples_pdu(samples[:10_000], rx_time=uhd_time(EPOCH, 0.25)))
-        eventually(lambda: node.core._origin)
+        eventually(lambda: node.core.clock)
         antenna._post(port, samples_pdu(samples[10_000:]))
         eventually(lambda: len(sink.tags()) == 4)
 

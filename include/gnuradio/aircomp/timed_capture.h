@@ -16,7 +16,7 @@ namespace gr::aircomp {
 /// Message in `request`: a dictionary with `position` and `length`. Message out `capture`: PDUs of
 /// samples, in the order of time. A window has its `position`, and is empty if any sample of it was
 /// lost or the request came too late. A tick is empty and has `now`, a multiple of `tick_samples`,
-/// and the first sample's `rx_time` as `origin`, if it had one. Ticks that pile up are merged.
+/// the exact `rate`, and as `origin` the first sample's `rx_time`, if any. Ticks that pile up merge.
 class timed_capture : virtual public gr::block
 {
 public:

@@ -10,7 +10,7 @@ import pmt
 from .. import _native
 from ..runtime.pdu import Pmt, make_dict
 from .beacon import RANGING, Arrival
-from .bursts import Samples, read_capture, time_tag
+from .bursts import Clock, Samples, read_capture
 from .control.device_link import DeviceLink
 from .control.messages import Offer
 from .device_core import DeviceCore
@@ -42,7 +42,7 @@ class BeaconDevice(DeviceCore):
 
     def on_start(self) -> None:
         self._reply: _Reply | None = None
-        self._origin: tuple[int, float] | None = None
+        self.clock: Clock | None = None
         self._anchor: int | None = None
         self._cpu_s = time.process_time()
         super().on_start()
@@ -62,20 +62,18 @@ class BeaconDevice(DeviceCore):
     def on_capture(self, pdu: Pmt) -> None:
         entries, window = read_capture(pdu)
         if "now" in entries:
-            if "origin" not in entries:
-                raise ValueError("its input has no rx_time tag, so it can't time a burst; use a USRP")
-            self._origin = entries["origin"]
+            self.clock = Clock.of_tick(entries)
             if self.has_listener("progress"):
                 self.publish("progress", make_dict(now=entries["now"], bursts=self.bursts_sent))
-        elif self._reply and self._origin:
+        elif self._reply and self.clock:
             started_s = time.thread_time()
             arrival = self.frame.beacon.find(window)
             if arrival and arrival.number == self._reply.offer.beacon:
                 reply, self._reply = self._reply, None
-                self._answer(reply, arrival, entries["position"], self._origin, started_s)
+                self._answer(reply, arrival, entries["position"], self.clock, started_s)
 
     def _answer(
-        self, reply: _Reply, arrival: Arrival, window_at: int, origin: tuple[int, float], started_s: float
+        self, reply: _Reply, arrival: Arrival, window_at: int, clock: Clock, started_s: float
     ) -> None:
         rate, feedback = self.frame.rate, reply.offer.feedback
         # One crystal sets a radio's carrier and its sample rate, so each error tells the other.
@@ -91,7 +89,7 @@ class BeaconDevice(DeviceCore):
             samples = _native.rotate(burst, offset, self.settings.amplitude * feedback.gain)
             # Whole samples, since radios differ in what they make of a fraction.
             position = round(zero + start * clock_ratio)
-            self.transmit(samples, tx_time=time_tag(origin, position / rate))
+            self.transmit(samples, tx_time=clock.time_tag(position))
             if index == 0:
                 self.health["reaction_cpu_s"] = time.thread_time() - started_s
         earlier_s, self._cpu_s = self._cpu_s, time.process_time()

@@ -5,8 +5,9 @@ from numpy.typing import NDArray
 
 from ..runtime.pdu import make_dict
 from .beacon import RANGING
-from .bursts import Samples, sink_pdu, time_tag
+from .bursts import Clock, Samples, sink_pdu
 from .control.messages import Feedback
+from .frame import TICK_S
 from .logbook import Logbook
 from .pilots import Sounding
 from .reception import ReceivedBurst, Reception
@@ -33,7 +34,7 @@ class BeaconServer(ServerCore):
 
     def prepare(self) -> None:
         # Each device's last update stands in for its next, which saves a second exchange.
-        scales = [status.scale for status in self.roster.statuses.values()]
+        scales = [self.roster.statuses[device].scale for device in self.roster.ready]
         self._scale = max([*scales, 1e-30])
 
     def feedback(self, device: int) -> Feedback:
@@ -43,24 +44,22 @@ class BeaconServer(ServerCore):
         self._steering.forget(device)
 
     def go_on_air(self) -> None:
-        if self.origin is None:
-            raise ValueError("its input has no rx_time tag, so it can't time a beacon; use a USRP")
         frame, tracks = self.frame, self._steering.tracks
-        beacon_at = self.now + round(self.settings.beacon_delay_s * frame.rate / frame.tick) * frame.tick
+        beacon_at = self.now + round(self.settings.beacon_delay_s / TICK_S) * frame.tick
         lengths = [header["length"] for header in self.plan]
         self._ready = self.roster.ready
         self._burst_starts = [beacon_at + start for start in frame.starts(lengths)[:-1]]
         self._ranging_starts = {
             device: beacon_at + frame.ranging_start(lengths, device)
             for device, track in enumerate(tracks)
-            if track.advance_s is None and device in self._ready
+            if track.advance_s is None and device in self.roster.expected
         }
         for start, length in zip(self._burst_starts, lengths, strict=True):
             self._request(start, frame.pilots.length + length)
         for start in self._ranging_starts.values():
             self._request(start, frame.ranging_length)
         beacon = frame.beacon.samples(self.number) * np.float32(self.settings.amplitude)
-        pdu, _ = sink_pdu(beacon, tx_time=time_tag(self.origin, beacon_at / frame.rate))
+        pdu, _ = sink_pdu(beacon, tx_time=Clock.of_tick(self.tick).time_tag(beacon_at))
         self.publish("transmit", pdu)
         self._beacons += 1
         self._publish_progress()
@@ -88,17 +87,7 @@ class BeaconServer(ServerCore):
         captured = [windows.get(start, lost) for start in self._burst_starts]
         soundings = [self.frame.pilots.measure(w) if len(w) else None for w in captured]
         senders = np.array([self._sends_payload(k) for k in range(self.settings.devices)])
-        heard = [sounding.present & senders for sounding in soundings if sounding]
-        devices = max([1, *map(np.count_nonzero, heard)])
-        bursts = [
-            ReceivedBurst(
-                self.header(index, devices),
-                window,
-                self.frame.pilots.length,
-                self._weight(sounding, senders, devices) if sounding else 0.0,
-            )
-            for index, (window, sounding) in enumerate(zip(captured, soundings, strict=True))
-        ]
+        bursts = self._weigh(captured, soundings, senders)
         intact = [sounding for sounding in soundings if sounding]
         findings = [
             self._range(device, windows.get(self._ranging_starts[device], lost))
@@ -106,9 +95,7 @@ class BeaconServer(ServerCore):
             else self._follow(device, intact, sender)
             for device, sender in enumerate(senders)
         ]
-        self._steering.level(
-            {k: f.power_db for k, f in enumerate(findings) if f.bursts_heard and f.power_db}
-        )
+        self._steering.level()
         airtime = self.frame.beacon.length * (1 + len(self._ranging_starts))
         airtime += sum(self.frame.pilots.length + header["length"] for header in self.plan)
         self.conclude(Reception(bursts, self._scale), findings, airtime)
@@ -116,6 +103,17 @@ class BeaconServer(ServerCore):
     def _sends_payload(self, device: int) -> bool:
         track = self._steering.tracks[device]
         return track.advance_s is not None and not (self._coherent and track.responses is None)
+
+    def _weigh(
+        self, windows: list[Samples], soundings: list[Sounding | None], senders: NDArray[np.bool_]
+    ) -> list[ReceivedBurst]:
+        counts = [int(np.sum(sounding.present & senders)) for sounding in soundings if sounding]
+        devices = max([1, *counts])
+        weights = [self._weight(each, senders, devices) if each else 0.0 for each in soundings]
+        return [
+            ReceivedBurst(self.header(index, devices), window, self.frame.pilots.length, weight)
+            for index, (window, weight) in enumerate(zip(windows, weights, strict=True))
+        ]
 
     def _weight(self, sounding: Sounding, senders: NDArray[np.bool_], devices: int) -> float:
         """What makes the burst the sum of that many devices of unit power, or 0 to void it."""
@@ -148,7 +146,7 @@ class BeaconServer(ServerCore):
             [(s.delays[device], s.offsets[device], s.powers[device]) for s in heard]
         ).T
         lateness_s = float(np.median(delays)) / self.frame.rate
-        self._steering.take_pilots(device, lateness_s, heard[-1].responses[device])
+        self._steering.take_pilots(device, lateness_s, powers.mean(), heard[-1].responses[device])
         state, worst = "present" if is_sender else "sounding", max(delays, key=abs)
         return self._finding(state, device, len(heard), worst, offsets.mean(), powers.mean())
 

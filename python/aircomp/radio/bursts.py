@@ -1,6 +1,6 @@
 """Bursts of samples as messages, and the tags that UHD's blocks use for them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pmt
@@ -46,7 +46,21 @@ def sink_pdu(samples: Samples, **tags: Any) -> tuple[Pmt, int]:
     return samples_pdu(samples, **tags, **{LENGTH_TAG: len(samples)}), limited
 
 
-def time_tag(origin: tuple[int, float], later_s: float) -> Pmt:
-    """UHD's whole and fractional seconds."""
-    whole, fraction = divmod(origin[1] + later_s, 1)
-    return pmt.make_tuple(pmt.from_uint64(origin[0] + int(whole)), pmt.from_double(fraction))
+class Clock(NamedTuple):
+    """Between a radio's positions, which count samples, and UHD's whole and fractional seconds."""
+
+    origin: tuple[int, float]
+    rate: float
+
+    @classmethod
+    def of_tick(cls, tick: dict[str, Any]) -> "Clock":
+        if "origin" not in tick:
+            raise ValueError("its input has no rx_time tag, so it can't time a burst; use a USRP")
+        return cls(tick["origin"], tick["rate"])
+
+    def time_tag(self, position: int) -> Pmt:
+        whole, fraction = divmod(self.origin[1] + position / self.rate, 1)
+        return pmt.make_tuple(pmt.from_uint64(self.origin[0] + int(whole)), pmt.from_double(fraction))
+
+    def position(self, whole: int, fraction: float) -> int:
+        return round((whole - self.origin[0] + (fraction - self.origin[1])) * self.rate)

@@ -50,6 +50,11 @@ class ServerCore(LinkedBlock[ServerLink]):
 
     Timed Capture sends to `capture`. The scheme's receiver takes `burst` and `gain`, and answers on
     `received`.
+
+    Attributes:
+        now: the radio's position at the last tick, and `tick` all that came with it.
+        plan: the tags of a round's bursts.
+        number: the one in this try's beacon.
     """
 
     def __init__(self, name: str, settings: RadioSettings, peers: int, logbook: Logbook) -> None:
@@ -92,7 +97,6 @@ class ServerCore(LinkedBlock[ServerLink]):
         deadline_s = self.settings.deadline_s
         self.roster = Roster(self.link, self._peers, self.quorum, deadline_s, self.forget)
         self.now = self.round = 0
-        self.origin: tuple[int, float] | None = None
         self._cpu_s = time.process_time()
 
     def serve(self) -> None:
@@ -114,7 +118,7 @@ class ServerCore(LinkedBlock[ServerLink]):
     def on_capture(self, pdu: Pmt) -> None:
         entries, window = read_capture(pdu)
         if "now" in entries:
-            self.now, self.origin = entries["now"], entries.get("origin")
+            self.now, self.tick = entries["now"], entries
             self.keep_time()
         else:
             self.take_window(entries["position"], window)

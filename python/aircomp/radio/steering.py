@@ -34,6 +34,7 @@ class Steering:
         self._first_advance_s = None if correction else 0.0
         self._coherent = coherent
         self._is_tracking = correction and not coherent
+        self._powers_db: dict[int, float] = {}
         self.tracks = [_Track(self._first_advance_s) for _ in range(devices)]
 
     def feedback(self, device: int, scale: float) -> Feedback:
@@ -57,7 +58,8 @@ class Steering:
         if track.silences == _SILENCES_BEFORE_RANGING:
             self.forget(device)
 
-    def take_pilots(self, device: int, lateness_s: float, responses: Samples) -> None:
+    def take_pilots(self, device: int, lateness_s: float, power: float, responses: Samples) -> None:
+        self._powers_db[device] = float(10 * np.log10(power))
         track = self.tracks[device]
         track.silences = 0
         if self._coherent:
@@ -66,8 +68,9 @@ class Steering:
             track.measurements += 1
             track.advance_s += max(_TIMING_STEP, 1 / track.measurements) * lateness_s
 
-    def level(self, powers_db: dict[int, float]) -> None:
-        """Turn the strong devices down, while the weakest stays at full gain."""
+    def level(self) -> None:
+        """After a try's pilots: turn the strong devices down, while the weakest keeps full gain."""
+        powers_db, self._powers_db = self._powers_db, {}
         if not (self._is_tracking and powers_db):
             return
         mean_db = sum(powers_db.values()) / len(powers_db)

@@ -23,6 +23,7 @@ class Roster:
 
     Attributes:
         statuses: each device's last.
+        expected: the devices that a round waits for.
     """
 
     def __init__(
@@ -37,7 +38,7 @@ class Roster:
         self._link, self._quorum, self._deadline_s = link, quorum, deadline_s
         self._on_restart = on_restart
         self._everyone = set(range(peers))
-        self._expected = set(self._everyone)
+        self.expected = set(self._everyone)
         self._missing: set[int] = set()
         self._spoke: set[int] = set()
         self._sent_at: dict[int, float] = {}
@@ -59,7 +60,7 @@ class Roster:
             device = status.device
             earlier = self.statuses.get(device)
             self.statuses[device] = status
-            self._expected.add(device)
+            self.expected.add(device)
             self._spoke.add(device)
             if not earlier or earlier.session != status.session:
                 self._on_restart(device)
@@ -74,10 +75,10 @@ class Roster:
         if not self._is_open:
             return False
         ready = self.ready
-        self._chase(self._expected - ready)
+        self._chase(self.expected - ready)
         if time.monotonic() > self._due:
             self._pass_deadline(ready)
-        if len(ready) < self._quorum or not (self._is_overdue or self._expected <= ready):
+        if len(ready) < self._quorum or not (self._is_overdue or self.expected <= ready):
             return False
         self._announce(self._everyone - ready)
         self._is_open = False
@@ -100,10 +101,10 @@ class Roster:
         self._sent_at[device] = time.monotonic()
         content = self._offer | {"model": self._model, "feedback": self._feedback(device)}
         if not self._link.send(device, kind, **(content if kind is Offer else {})):
-            self._expected.discard(device)
+            self.expected.discard(device)
 
     def _pass_deadline(self, ready: set[int]) -> None:
-        self._expected &= self._spoke
+        self.expected &= self._spoke
         self._is_overdue = True
         self._due = time.monotonic() + self._deadline_s
         if len(ready) < self._quorum:

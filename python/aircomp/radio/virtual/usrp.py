@@ -10,7 +10,7 @@ import pmt
 from ... import _native
 from ...runtime.message_block import MessageBlock
 from ...runtime.pdu import Pmt, make_dict, read_dict
-from ..bursts import LENGTH_TAG, Samples, read_samples, samples_pdu, time_tag
+from ..bursts import LENGTH_TAG, Clock, Samples, read_samples, samples_pdu
 from ..nodes import Node
 from .cable import Burst, Cable, Late, Listen, Settled
 from .hardware import Hardware
@@ -41,7 +41,7 @@ class _Radio(MessageBlock):
         self.add_input("burst")
         self.add_input("progress")
         self._hardware, self._cable = hardware, cable
-        self._rate = settings.sample_rate * settings.oversampling
+        self._clock = Clock(hardware.epoch, settings.sample_rate * settings.oversampling)
         self._frequency_hz = settings.frequency_hz
         self._next_position: int | None = None
         self._bursts = 0
@@ -77,8 +77,7 @@ class _Radio(MessageBlock):
         whole, fraction = pmt.to_uint64(parts[0]), pmt.to_double(parts[1])
         if not 0 <= fraction < 1:
             raise ValueError(f"the fraction of a tx_time must be from 0 to 1, not {fraction}")
-        epoch = self._hardware.epoch
-        return round(float(whole - epoch[0] + (fraction - epoch[1])) * self._rate)
+        return self._clock.position(whole, fraction)
 
     def _listen(self) -> None:
         with suppress(EOFError):
@@ -94,14 +93,14 @@ class _Radio(MessageBlock):
     def _hear(self, position: int, samples: Samples) -> None:
         tags = {}
         if position != self._next_position:
-            now = time_tag(self._hardware.epoch, position / self._rate)
-            tags = {"rx_time": now, "rx_rate": self._rate, "rx_freq": self._frequency_hz}
+            now = self._clock.time_tag(position)
+            tags = {"rx_time": now, "rx_rate": self._clock.rate, "rx_freq": self._frequency_hz}
         self._next_position = position + len(samples)
         self._hardware.receive.front_end.apply(samples, position)
         self.publish("transmit", samples_pdu(samples, **tags))
 
     def _report_late(self, position: int) -> None:
-        due = pmt.to_python(time_tag(self._hardware.epoch, position / self._rate))
+        due = pmt.to_python(self._clock.time_tag(position))
         event = make_dict(
             event_code=pmt.list1(pmt.intern("time_error")),
             time_spec=pmt.cons(pmt.from_long(due[0]), pmt.from_double(due[1])),
