@@ -18,7 +18,7 @@ from gnuradio.aircomp.radio.virtual.settings import VirtualSettings
 from gnuradio.aircomp.radio.virtual.station import Station
 from gnuradio.aircomp.radio.virtual.usrp import virtual_usrp
 from gnuradio.aircomp.runtime.pdu import make_dict
-from support.flowgraphs import TIMEOUT_S
+from support.flowgraphs import TIMEOUT_S, limit_chunks
 from support.radio import RATE, WAVEFORM, eventually, noise, settings_in, tag, uhd_time
 
 EPOCH = 1_800_000_000  # as a GPS clock gives it: a double of it can't tell samples apart
@@ -40,11 +40,13 @@ def capture(samples, tags=(), requests=(), search=None, chunk=10**7):
     """The windows by position."""
     flowgraph, store = gr.top_block(), blocks.message_debug()
     block = _native.timed_capture(RATE, 1000, search)
-    flowgraph.connect(blocks.vector_source_c(samples, tags=tags), block)
+    source = blocks.vector_source_c(samples, tags=tags)
+    flowgraph.connect(source, block)
+    limit_chunks([source, block], chunk)
     flowgraph.msg_connect(block, "capture", store, "store")
     for position, length in requests:
         block._post(pmt.intern("request"), make_dict(position=position, length=length))
-    aircomp.run(flowgraph, TIMEOUT_S, chunk)
+    aircomp.run(flowgraph, TIMEOUT_S)
     messages = [read_capture(store.get_message(i)) for i in range(store.num_messages())]
     return {entries["position"]: window for entries, window in messages if "position" in entries}
 

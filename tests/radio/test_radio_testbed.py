@@ -149,11 +149,12 @@ def test_power_feedback_evens_out_near_and_far_devices(tmp_path):
 
 def test_sgma_on_a_shared_clock_gives_the_mean_gradient(tmp_path):
     given = {"scheme": "sgma", "devices": 3, "channel": "awgn", "snr_db": 30, "rounds": 15}
-    history = run(tmp_path, record=True, transmit_level_db=-20, **given)
+    history = run(tmp_path, record=True, **given)
     assert history[-1]["accuracy"] > simulated(**given)[-1]["accuracy"] - 0.02
     task = make_task(aircomp.LearningSettings(devices=3))
     mean = task.gradients(task.initial(), 1, range(3)).mean(axis=0)
     first, *others = aircomp.replay(tmp_path)
+    # Noise, DC leakage and the images of IQ imbalance each add about 3%.
     assert np.linalg.norm(first.aggregate - mean) < 0.1 * np.linalg.norm(mean)
     assert all(each.is_as_recorded for each in others)
 

@@ -1,5 +1,6 @@
 """Starting the hosts, moving the air between their radios, and causing the planned mishaps."""
 
+import math
 import multiprocessing
 import tempfile
 from collections import Counter
@@ -155,8 +156,10 @@ def _refuse_unused(settings: TestbedSettings) -> None:
 
 def _completed(settings: TestbedSettings) -> TestbedSettings:
     defaults: dict[str, Any] = {}
-    if new_ends(settings).coherent:  # it needs a shared clock, and phases that last for a round
-        defaults = {"ppm": 0.0, "fading": "static"}
+    if new_ends(settings).coherent:
+        # It needs a shared clock and phases that last, and its peaks add up in amplitude.
+        headroom_db = settings.headroom_db + 6 + 10 * math.log10(settings.devices)
+        defaults = {"ppm": 0.0, "fading": "static", "headroom_db": headroom_db}
     changes = {name: defaults[name] for name in defaults.keys() - settings.model_fields_set}
     update = "sign" if find_scheme(settings.scheme).gives_signs else "subgradient"
     data = settings.data and settings.data.absolute()
