@@ -19,6 +19,16 @@ parameters:
     dtype: dir_select
     default: ''
     hide: ${ 'none' if save_under else 'part' }
+-   id: out
+    label: Or Save In
+    dtype: string
+    default: ''
+    hide: ${ 'none' if out else 'part' }
+-   id: resume
+    label: Resume
+    dtype: bool
+    default: 'False'
+    hide: ${ 'part' if out or resume else 'all' }
 
 inputs:
 -   domain: message
@@ -47,6 +57,8 @@ templates:
             settings=${settings},
             rounds_per_second=${rounds_per_second},
             save_under=${save_under} or None,
+            out=${out} or None,
+            resume=${resume},
         )
 
 documentation: |-
@@ -55,7 +67,8 @@ documentation: |-
 
     Learning is the ID of the Learning block that Edge Devices also uses. Pace caps the rate of \
     rounds so that you can watch them; 0 is full speed. With Save Under, each run gets a new \
-    folder there for its metrics, model and plot.
+    folder there for its metrics, model and plot. Or Save In names the run's folder itself; \
+    with Resume, the run goes on from that folder's checkpoint, if it has one.
 
     Connect model to Edge Devices and, for an analog scheme, to the Fading MAC. The ports loss and \
     score (test accuracy, or test error) carry the curve so far, for a QT GUI Time Sink of the \

@@ -138,7 +138,9 @@ def test_the_virtual_usrp_tags_overflows_and_reports_late_bursts_as_uhd_does():
         rig.air.send(Late(position=40))
         eventually(lambda: len(rig.sink.data()) == 300 and rig.events.num_messages())
     tags = {(each.offset, str(each.key)): pmt.to_python(each.value) for each in rig.sink.tags()}
-    assert tags.keys() == {(at, key) for at in (0, 200) for key in ("rx_time", "rx_rate", "rx_freq")}
+    assert tags.keys() == {
+        (at, key) for at in (0, 200) for key in ("rx_time", "rx_rate", "rx_freq")
+    }
     assert np.subtract(tags[200, "rx_time"], tags[0, "rx_time"]).sum() == pytest.approx(700 / RATE)
     event = rig.events.get_message(0)
     assert str(pmt.car(event)) == "uhd_async_msg"

@@ -25,7 +25,9 @@ from zmq.utils.monitor import recv_monitor_message
 
 STAMP = {"session": "a" * 32, "sequence": 1}
 STATUS = Status(**STAMP, device=0, settings={"scheme": "csc-mv"})
-OFFER = Offer(**STAMP, to="b" * 32, round=3, task="digits", beacon=9, feedback=Feedback(phases=[1.0]))
+OFFER = Offer(
+    **STAMP, to="b" * 32, round=3, task="digits", beacon=9, feedback=Feedback(phases=[1.0])
+)
 EXAMPLES = [(UPLINK, STATUS), (DOWNLINK, OFFER)]
 
 
@@ -72,7 +74,9 @@ def test_fuzzed_fields_parse_or_are_refused(wire, message, data):
     inner = fields.get("feedback") or fields["health"]
     target = data.draw(st.sampled_from([fields, inner]))
     target[data.draw(st.sampled_from([*target, "extra"]))] = data.draw(JSON)
-    parses_or_is_refused(wire, sealed(json.dumps(fields).encode(), data.draw(st.binary(max_size=8))))
+    parses_or_is_refused(
+        wire, sealed(json.dumps(fields).encode(), data.draw(st.binary(max_size=8)))
+    )
 
 
 @pytest.mark.parametrize(("wire", "message"), EXAMPLES)
@@ -98,7 +102,10 @@ def test_loopback_needs_no_keys(typed):
 @pytest.mark.parametrize(
     ("typed", "cause"),
     [
-        *((f"tcp://{host}:1", "needs a `key_folder`") for host in ("*", "0.0.0.0", "eth0", "127.0.0.1.test")),
+        *(
+            (f"tcp://{host}:1", "needs a `key_folder`")
+            for host in ("*", "0.0.0.0", "eth0", "127.0.0.1.test")
+        ),
         *((text, "must be tcp") for text in ("", "udp://127.0.0.1:1", "127.0.0.1:0", "a:1;b:2")),
     ],
 )

@@ -39,7 +39,10 @@ def test_no_beacon_is_found_in_noise_tones_or_part_of_one():
     for _ in range(100):
         hiss = noise(random, 14400, 0.01)
         assert BEACON.find(hiss) is None
-        assert BEACON.find(hiss + received(np.ones(14400), 0, random.uniform(-0.2, 0.2), 14400)) is None
+        assert (
+            BEACON.find(hiss + received(np.ones(14400), 0, random.uniform(-0.2, 0.2), 14400))
+            is None
+        )
         cut = int(random.integers(200, 6000))
         hiss[: BEACON.length - cut] += BEACON.samples(int(random.integers(1 << 16)))[cut:]
         assert BEACON.find(hiss) is None
@@ -65,7 +68,10 @@ def test_noise_is_rarely_taken_for_a_pilot_and_a_weak_pilot_rarely_missed():
     weak = sum(map(pilots.samples, range(50))) * 10 ** (-3 / 20)
     false, found = np.sum(
         [
-            [pilots.measure(signal + noise(random, pilots.length, 2)).present for signal in (0, weak)]
+            [
+                pilots.measure(signal + noise(random, pilots.length, 2)).present
+                for signal in (0, weak)
+            ]
             for _ in range(100)
         ],
         axis=(0, 2),

@@ -51,7 +51,9 @@ class Truth:
             pilot = self._frame.pilots.samples(number - 1)
             used = np.flatnonzero(pilot)
             turns = np.unwrap(np.angle(burst.samples[used] * pilot[used].conj())) / (2 * np.pi)
-            self.carrier.append(abs(np.polyfit(used, turns, 1)[0] * RATE + self._offsets_hz[number]))
+            self.carrier.append(
+                abs(np.polyfit(used, turns, 1)[0] * RATE + self._offsets_hz[number])
+            )
 
 
 @pytest.mark.parametrize("ppm", [2, 25])
@@ -94,7 +96,9 @@ def test_a_fast_clock_spoils_the_votes_unless_it_is_corrected(
 def test_the_published_round_takes_a_fifth_of_the_published_time(tmp_path, published_size):
     errors_ppm = [25, *np.linspace(-25, 25, 5)]
     truth = Truth(errors_ppm, [256 * 160 + 64] * 57)
-    run(tmp_path, tap=truth, rounds=2, clock_errors_ppm=errors_ppm, channel="awgn", **published_size)
+    run(
+        tmp_path, tap=truth, rounds=2, clock_errors_ppm=errors_ppm, channel="awgn", **published_size
+    )
     for row in table(tmp_path / "rounds.csv")[1:]:
         assert (row["heard"], row["bursts"], row["void_bursts"]) == ("5", "57", "0")
         assert 29_034 / 2 * 80 / 2e6 < float(row["radio_s"]) < 1.3
@@ -109,13 +113,17 @@ def test_twenty_devices(tmp_path):
 
 def test_training_survives_every_mishap_and_uses_no_damaged_burst(tmp_path):
     faults = "kill:0@3,restart:0@6,late:1@9,lose:2@11,overflow:server@13,overflow:1@15"
-    faults += ",restart:server@17"
     history = run(tmp_path, devices=3, rounds=22, channel="awgn", record=True, faults=faults)
     assert [int(row["round"]) for row in table(tmp_path / "metrics.csv")] == [*range(1, 23)]
     reference = simulated(devices=3, rounds=22, channel="awgn")
     assert history[-1]["accuracy"] > reference[-1]["accuracy"] - 0.02
 
-    assert [states(tmp_path, 0)[n] for n in (2, 3, 5, 22)] == ["present", "silent", "missing", "present"]
+    assert [states(tmp_path, 0)[n] for n in (2, 3, 5, 22)] == [
+        "present",
+        "silent",
+        "missing",
+        "present",
+    ]
     rows = {(int(r["round"]), int(r["device"])): r for r in table(tmp_path / "devices.csv")}
     assert (rows[9, 1]["bursts_heard"], rows[22, 1]["late_bursts"]) == ("1", "1")
     assert rows[11, 2]["state"] == "present"
@@ -126,6 +134,22 @@ def test_training_survives_every_mishap_and_uses_no_damaged_burst(tmp_path):
     assert {each.round: np.flatnonzero(each.aggregate == 0).tolist() for each in replayed} == {
         number: [*range(512)] if number == 13 else [] for number in range(1, 23)
     }
+
+
+def test_a_killed_server_resumes_and_the_devices_follow(tmp_path):
+    given = {"devices": 2, "channel": "awgn", "faults": "restart:server@3"}
+    run(tmp_path, rounds=2, **given | {"faults": None})
+    with pytest.raises(aircomp.FlowgraphError, match="already holds a run"):
+        run(tmp_path, rounds=3, **given)
+    assert [
+        row["round"] for row in run(tmp_path, resume=True, rounds=3, devices=2, channel="awgn")
+    ] == [3]
+
+    history = run(tmp_path / "killed", rounds=6, **given)
+    assert [row["round"] for row in table(tmp_path / "killed/metrics.csv")] == [*"123456"]
+    assert history[-1]["loss"] < history[1]["loss"]
+    ranged = [row for row in table(tmp_path / "killed/devices.csv") if row["state"] == "ranging"]
+    assert len(ranged) == 2 * 2
 
 
 def test_every_update_is_the_majority_of_the_devices_that_were_on_time(tmp_path):
@@ -172,8 +196,6 @@ def test_the_command_writes_a_run_whose_recording_is_valid_and_replays(tmp_path)
     assert {"round", "loss", "accuracy", "airtime_s"} <= table(out / "metrics.csv")[-1].keys()
     assert int(table(out / "rounds.csv")[-1]["clipped_values"]) > 0
     assert "All 3 aggregates equal" in run_program(AIRCOMP, "replay", out).stdout
-    with pytest.raises(FileExistsError, match="already holds"):
-        run(out)
 
     meta = out / "recording" / "000002.sigmf-meta"
     sigmf.sigmffile.fromfile(meta).validate()

@@ -11,7 +11,7 @@ from ..radio import settings as radio
 from ..radio.virtual.settings import HardwareSettings
 from ..schemes import settings as link
 from .options import SettingsCommand, with_settings
-from .train import given_settings, scores
+from .train import given_settings, outcome, scores
 
 
 @with_settings(
@@ -36,19 +36,22 @@ from .train import given_settings, scores
     type=click.Path(file_okay=False, path_type=Path),
     help="Folder for the metrics, diagnostics and model.  [default: a new one under runs/]",
 )
-def testbed(experiment: Path | None, out: Path | None, **flags: Any) -> None:
+@click.option("--resume", is_flag=True, help="Go on with the run in --out, also to more --rounds.")
+def testbed(experiment: Path | None, out: Path | None, resume: bool, **flags: Any) -> None:
     """Train on virtual USRPs with free-running clocks, each node in a process of its own.
 
     Settings come from the YAML file EXPERIMENT, if given, and flags replace them.
     """
     from rich.console import Console
 
+    from ..experiments.files import validated
     from ..experiments.testbed.bench import Bench
     from ..learning.run_folder import numbered_folder
     from .device_table import device_table
     from .progress import progress
 
-    bench = Bench(given_settings(TestbedSettings, experiment, flags))
+    given = given_settings(TestbedSettings.model_fields, experiment, out, resume, flags)
+    bench = Bench(validated(TestbedSettings, given))
     settings = bench.settings
     out = out or numbered_folder(Path("runs"), f"{settings.task_label}-testbed")
     latest: dict[str, float] = {}
@@ -64,7 +67,8 @@ def testbed(experiment: Path | None, out: Path | None, **flags: Any) -> None:
                 status = f"{scores(latest)}, {heard} of {len(devices)} devices heard"
                 show(int(latest["round"]), settings.rounds, status)
 
-        bench.play(out, observe)
-    Console().print(device_table(devices))
-    click.echo(f"{scores(latest)}, after {latest['airtime_s']:.4g} s of airtime")
+        bench.play(out, observe, resume)
+    if devices:
+        Console().print(device_table(devices))
+    click.echo(outcome(latest, settings.rounds))
     click.echo(f"Metrics, diagnostics, model and plot are in {out}")

@@ -1,6 +1,7 @@
 """`aircomp train`."""
 
 import shlex
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -40,22 +41,12 @@ def train(experiment: Path | None, out: Path | None, resume: bool, **flags: Any)
 
     Settings come from the YAML file EXPERIMENT, if given, and flags replace them.
     """
-    from ..experiments.files import read_settings, setting_value, validated
+    from ..experiments.files import validated
     from ..experiments.train import Run
     from ..learning.run_folder import numbered_folder
     from .progress import progress
 
-    if resume and out is None:
-        raise ValueError("--resume needs --out, the folder of the run")
-    if resume and out and experiment is None:
-        experiment = _stored_settings(out, {name for name in flags if flags[name] is not None})
-    given = read_settings(experiment, Experiment.model_fields) if experiment else {}
-    if names_code(given.get("task")) and flags["task"] is None:
-        raise ValueError(
-            f"{experiment} names a task that runs code, which a file alone may not do;"
-            f" if you trust it, add --task {shlex.quote(given['task'])}"
-        )
-    given |= {name: setting_value(value) for name, value in flags.items() if value is not None}
+    given = given_settings(Experiment.model_fields, experiment, out, resume, flags)
     settings = validated(Experiment, given)
     run = Run(settings)
     out = out or numbered_folder(Path("runs"), f"{settings.task_label}-{settings.scheme}")
@@ -66,14 +57,41 @@ def train(experiment: Path | None, out: Path | None, resume: bool, **flags: Any)
 
         def report(metrics: dict[str, float]) -> None:
             latest.update(metrics)
-            show(int(metrics["round"]), settings.rounds, _scores(latest))
+            show(int(metrics["round"]), settings.rounds, scores(latest))
 
         run.play(out, report, resume)
-    if latest:
-        click.echo(f"{_scores(latest) or 'Done'}, after {latest['airtime_s']:.4g} s of airtime")
-    else:
-        click.echo(f"The run had finished its {settings.rounds} rounds; more --rounds extend it")
+    click.echo(outcome(latest, settings.rounds))
     click.echo(f"Metrics, model and plot are in {out}")
+
+
+def given_settings(
+    known: Collection[str],
+    experiment: Path | None,
+    out: Path | None,
+    resume: bool,
+    flags: dict[str, Any],
+) -> dict[str, Any]:
+    """Those of the file, or of the run to resume, with the flags' in their place."""
+    from ..experiments.files import read_settings, setting_value
+
+    if resume and out is None:
+        raise ValueError("--resume needs --out, the folder of the run")
+    if resume and out and experiment is None:
+        experiment = _stored_settings(out, {name for name in flags if flags[name] is not None})
+    given = read_settings(experiment, known) if experiment else {}
+    if names_code(given.get("task")) and flags["task"] is None:
+        raise ValueError(
+            f"{experiment} names a task that runs code, which a file alone may not do;"
+            f" if you trust it, add --task {shlex.quote(given['task'])}"
+        )
+    given |= {name: setting_value(value) for name, value in flags.items() if value is not None}
+    return given
+
+
+def outcome(latest: dict[str, float], rounds: int) -> str:
+    if not latest:
+        return f"The run had finished its {rounds} rounds; more --rounds extend it"
+    return f"{scores(latest) or 'Done'}, after {latest['airtime_s']:.4g} s of airtime"
 
 
 def _stored_settings(out: Path, given: set[str]) -> Path | None:
@@ -87,7 +105,7 @@ def _stored_settings(out: Path, given: set[str]) -> Path | None:
     return None
 
 
-def _scores(metrics: dict[str, float]) -> str:
+def scores(metrics: dict[str, float]) -> str:
     return ", ".join(
         text.format(metrics[name]) for name, text in _SCORES.items() if name in metrics
     )

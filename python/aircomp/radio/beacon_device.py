@@ -16,7 +16,11 @@ from .control.messages import Offer
 from .device_core import DeviceCore
 from .settings import RadioSettings
 
-_EVENTS = {"time_error": "late_bursts", "underflow": "underflows", "underflow_in_packet": "underflows"}
+_EVENTS = {
+    "time_error": "late_bursts",
+    "underflow": "underflows",
+    "underflow_in_packet": "underflows",
+}
 
 
 @dataclass(frozen=True)

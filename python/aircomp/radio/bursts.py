@@ -60,7 +60,9 @@ class Clock(NamedTuple):
 
     def time_tag(self, position: int) -> Pmt:
         whole, fraction = divmod(self.origin[1] + position / self.rate, 1)
-        return pmt.make_tuple(pmt.from_uint64(self.origin[0] + int(whole)), pmt.from_double(fraction))
+        return pmt.make_tuple(
+            pmt.from_uint64(self.origin[0] + int(whole)), pmt.from_double(fraction)
+        )
 
     def position(self, whole: int, fraction: float) -> int:
         return round((whole - self.origin[0] + (fraction - self.origin[1])) * self.rate)

@@ -20,7 +20,9 @@ def checked(settings: RadioSettings) -> RadioSettings:
     if settings.frequency_hz == 0:
         raise ValueError("set frequency_hz to a carrier that you may transmit on")
     if (settings.quorum or 1) > settings.devices:
-        raise ValueError(f"a quorum of {settings.quorum} needs more than {settings.devices} devices")
+        raise ValueError(
+            f"a quorum of {settings.quorum} needs more than {settings.devices} devices"
+        )
     checked_address(settings.address, settings.key_folder)
     new_ends(settings)
     return settings

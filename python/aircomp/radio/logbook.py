@@ -20,7 +20,11 @@ class Logbook:
     """Appends to tables in `out`, so that a restarted server goes on where it was."""
 
     def __init__(
-        self, settings: RadioSettings, out: str | Path | None, record: bool, observer: Observer | None
+        self,
+        settings: RadioSettings,
+        out: str | Path | None,
+        record: bool,
+        observer: Observer | None,
     ) -> None:
         out = Path(out).expanduser() if out else None
         self._out, self._observer = out, observer

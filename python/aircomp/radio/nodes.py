@@ -28,7 +28,8 @@ class Node(gr.hier_block2):  # type: ignore[misc]
 
     def __init__(self, core: Any, receives: bool, transmits: bool) -> None:
         signatures = (
-            gr.io_signature(int(has), int(has), gr.sizeof_gr_complex) for has in (receives, transmits)
+            gr.io_signature(int(has), int(has), gr.sizeof_gr_complex)
+            for has in (receives, transmits)
         )
         super().__init__(core.name(), *signatures)
         self.core = core

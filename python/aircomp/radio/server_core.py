@@ -134,7 +134,11 @@ class ServerCore(LinkedBlock[ServerLink]):
     def header(self, index: int, devices: int) -> Header:
         """The tag that a Fading MAC would have put on the sum of that many."""
         planned = self.plan[index]
-        return planned | {"round": self.round, "summed": devices, "power": planned["power"] * devices}
+        return planned | {
+            "round": self.round,
+            "summed": devices,
+            "power": planned["power"] * devices,
+        }
 
     def conclude(self, reception: Reception, findings: list[Finding], airtime: int) -> None:
         """End a try that took `airtime` samples."""

@@ -31,8 +31,10 @@ _EXIT_PATIENCE_S = 30
 
 
 class Bench:
-    """Attributes:
-    settings: with `update`, and for an analog scheme the clocks and fading, filled in.
+    """A run on virtual radios, checked so that bad settings fail before anything is written.
+
+    Attributes:
+        settings: with `update`, and for an analog scheme the clocks and fading, filled in.
     """
 
     def __init__(self, settings: TestbedSettings) -> None:
@@ -45,11 +47,13 @@ class Bench:
         self._processes: dict[int, BaseProcess] = {}
         self._boots: Counter[int] = Counter()
 
-    def play(self, out: Path, observer: Observer, tap: Tap | None = None) -> None:
+    def play(
+        self, out: Path, observer: Observer, resume: bool = False, tap: Tap | None = None
+    ) -> None:
         """Train to the end. `observer` gets the rows of metrics, devices and rounds."""
-        self._out, self._observer = out, observer
+        self._observer = observer
         with tempfile.TemporaryDirectory() as folder, Air(self.settings, tap) as self._air:
-            self._hosts = self.settings.model_copy(update={"address": f"ipc://{folder}/control"})
+            self._job = hosts.Job(self.settings, f"ipc://{folder}/control", out, resume)
             try:
                 for number in range(self.settings.devices + 1):
                     self._start(number)
@@ -64,9 +68,10 @@ class Bench:
         ours, theirs = self._context.Pipe()
         boot = self._boots[number]
         self._boots[number] += 1
-        arguments = self._hosts, number, boot, self._out, theirs
         with theirs:
-            process = self._context.Process(target=hosts.host, args=arguments)
+            process = self._context.Process(
+                target=hosts.host, args=(self._job, number, boot, theirs)
+            )
             process.start()
         self._processes[number] = process
         station = Station(self.settings, number, boot, Cable(ours), self._air.now_s)
@@ -125,7 +130,10 @@ class Bench:
         """Each strikes when its round's beacon is scheduled, and all devices have said ready."""
         server = self._air.stations.get(0)
         while server and self._faults and self._faults[0].round <= server.settled.round:
-            self._cause(self._faults.pop(0))
+            if (
+                fault := self._faults.pop(0)
+            ).round == server.settled.round:  # else it resumed later
+                self._cause(fault)
 
     def _cause(self, fault: Fault) -> None:
         station = self._air.stations.get(fault.radio)
@@ -166,7 +174,9 @@ def _completed(settings: TestbedSettings) -> TestbedSettings:
     return settings.model_copy(update=changes | {"update": settings.update or update, "data": data})
 
 
-def testbed(out: str | Path, tap: Tap | None = None, **settings: Any) -> list[Metrics]:
+def testbed(
+    out: str | Path, resume: bool = False, tap: Tap | None = None, **settings: Any
+) -> list[Metrics]:
     """Do what `aircomp testbed` does, and return each round's metrics.
 
     It starts processes, so a script must call it under `if __name__ == "__main__":`.
@@ -176,5 +186,5 @@ def testbed(out: str | Path, tap: Tap | None = None, **settings: Any) -> list[Me
     def observe(table: str, rows: list[Row]) -> None:
         history.extend(rows if table == "metrics" else ())
 
-    Bench(validated(TestbedSettings, settings)).play(Path(out), observe, tap)
+    Bench(validated(TestbedSettings, settings)).play(Path(out), observe, resume, tap)
     return history

@@ -4,6 +4,7 @@ import logging
 import signal
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,22 @@ from ...runtime.run import run
 from .settings import TestbedSettings
 
 
-def host(settings: TestbedSettings, number: int, boot: int, out: Path, pipe: Connection) -> None:
+@dataclass(frozen=True)
+class Job:
+    """What all hosts of a run are given."""
+
+    settings: TestbedSettings
+    address: str
+    out: Path
+    resume: bool
+
+    @property
+    def radio(self) -> TestbedSettings:
+        """The address stays out of `settings`, which are saved and must match to resume."""
+        return self.settings.model_copy(update={"address": self.address})
+
+
+def host(job: Job, number: int, boot: int, pipe: Connection) -> None:
     """Be the server, at number 0, or a device. It ends when the pipe is closed, if not before."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threadpool_limits(1)
@@ -33,11 +49,11 @@ def host(settings: TestbedSettings, number: int, boot: int, out: Path, pipe: Con
     logging.getLogger("aircomp").addHandler(_Forwarder(cable))
     try:
         flowgraph = gr.top_block("testbed")
-        radio = virtual_usrp(settings, Hardware(settings, number, boot), cable)
+        radio = virtual_usrp(job.settings, Hardware(job.settings, number, boot), cable)
         if number == 0:
-            node = _add_server(flowgraph, settings, out, cable)
+            node = _add_server(flowgraph, job, job.resume or boot > 0, cable)
         else:
-            node = _add_device(flowgraph, settings, number - 1)
+            node = _add_device(flowgraph, job.radio, number - 1)
             flowgraph.msg_connect(radio, "async_msgs", node, "async_msgs")
         flowgraph.connect(radio, node, radio)
         flowgraph.msg_connect(node, "progress", radio, "progress")
@@ -47,12 +63,14 @@ def host(settings: TestbedSettings, number: int, boot: int, out: Path, pipe: Con
         sys.exit(1)
 
 
-def _add_server(flowgraph: Any, settings: TestbedSettings, out: Path, cable: Cable) -> server_node:
+def _add_server(flowgraph: Any, job: Job, resume: bool, cable: Cable) -> server_node:
     def report(table: str, rows: list[Row]) -> None:
         cable.send(Report(table=table, rows=rows))
 
-    server = learner(settings, save_under=out, report=lambda metrics: report("metrics", [metrics]))
-    node = server_node(settings, out, settings.record, report)
+    server = learner(
+        job.settings, report=lambda row: report("metrics", [row]), out=job.out, resume=resume
+    )
+    node = server_node(job.radio, job.out, job.settings.record, report)
     flowgraph.msg_connect(server, "model", node, "model")
     flowgraph.msg_connect(node, "aggregate", server, "aggregate")
     return node

@@ -26,7 +26,9 @@ def _as_texts(value: Any) -> Any:
 
 class BenchSettings(Settings):
     devices: int = Field(default=5, ge=1, le=MOST_DEVICES, description="Number of edge devices.")
-    tries: int | None = Field(default=50, ge=3, description="Give up when a round fails this often.")
+    tries: int | None = Field(
+        default=50, ge=3, description="Give up when a round fails this often."
+    )
     record: bool = Field(default=False, description="Save each round's samples as SigMF.")
     faults: Annotated[tuple[str, ...], BeforeValidator(_as_texts)] = Field(
         default=(),

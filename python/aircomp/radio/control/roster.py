@@ -114,6 +114,8 @@ class Roster:
 
     def _announce(self, missing: set[int]) -> None:
         if missing != self._missing:
-            news = f"goes on without {name_devices(missing)}" if missing else "has all devices again"
+            news = (
+                f"goes on without {name_devices(missing)}" if missing else "has all devices again"
+            )
             log.warning("Round %d %s", self._offer["round"], news)
         self._missing = missing

@@ -27,8 +27,10 @@ _MARGIN = 64
 
 
 class Air(Pipeline):
-    """Attributes:
-    stations: the radios that are switched on, by number.
+    """Use it in a `with`, which runs its Fading MAC.
+
+    Attributes:
+        stations: the radios that are switched on, by number.
     """
 
     def __init__(self, settings: VirtualSettings, tap: Tap | None = None) -> None:
@@ -114,7 +116,12 @@ class Air(Pipeline):
             samples = receiver.tune_in(burst, first, length, self._gain)
             signals[device] = np.add(signals[device], samples) if device in signals else samples
         start = max(0, self._frame.samples(bursts[0].start_s - self._beacon_s))
-        entries = {"round": self._beacons, "devices": len(signals), "length": length, "start": start}
+        entries = {
+            "round": self._beacons,
+            "devices": len(signals),
+            "length": length,
+            "start": start,
+        }
         for device, samples in signals.items():
             header = self._header | entries | {"device": device}
             self.post(self._source, "burst", chain_pdu(header, samples))

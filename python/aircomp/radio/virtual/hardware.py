@@ -41,7 +41,9 @@ class Hardware:
         self.epoch = int(self._random.uniform(0, _LATEST_EPOCH_S)), self._random.random()
         self.sample_phase = self._random.random()
         heard = settings.devices if number == 0 else 1
-        noise = 0 if settings.snr_db is None else settings.oversampling / 10 ** (settings.snr_db / 10)
+        noise = (
+            0 if settings.snr_db is None else settings.oversampling / 10 ** (settings.snr_db / 10)
+        )
         gain = 10 ** (-settings.headroom_db / 20) / np.sqrt(heard + noise)
         self.transmit = self._path(None, 1.0)
         self.receive = self._path(settings.snr_db, gain)
@@ -52,6 +54,8 @@ class Hardware:
             2j * np.pi * random.random(2)
         )
         seed, bits = int(random.integers(2**63)), MODELS[settings.radio].bits
-        front_end = _native.FrontEnd(Parts(settings).waveform, snr_db, seed, gain, image, leakage, bits)
+        front_end = _native.FrontEnd(
+            Parts(settings).waveform, snr_db, seed, gain, image, leakage, bits
+        )
         latency_s = random.uniform(*_LATENCY) / settings.sample_rate if settings.latency else 0.0
         return Path(latency_s, random.random(), front_end)

@@ -27,12 +27,14 @@ class Transmission:
 
 
 class Station:
-    """Attributes:
-    number: 0 for the server, and 1 on for the devices.
-    rate: its true samples a second.
-    settled: the node's last word.
-    held_up_until_s: bursts that are due before this reach the radio too late.
-    will_overflow: whether it loses samples in the middle of the next burst that it hears.
+    """Turns a radio's positions into true times and back, and holds what is on its way to it.
+
+    Attributes:
+        number: 0 for the server, and 1 on for the devices.
+        rate: its true samples a second.
+        settled: the node's last word.
+        held_up_until_s: bursts that are due before this reach the radio too late.
+        will_overflow: whether it loses samples in the middle of the next burst that it hears.
     """
 
     def __init__(
