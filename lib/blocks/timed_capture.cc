@@ -92,7 +92,8 @@ private:
     {
         if (std::exchange(d_ticks, d_cutter.now() / d_tick) == d_cutter.now() / d_tick)
             return;
-        const pmt::pmt_t entries = dictionary_writer()("now", d_ticks * d_tick)("rate", d_rate).dictionary();
+        const pmt::pmt_t entries =
+            dictionary_writer()("now", d_ticks * d_tick)("rate", d_rate).dictionary();
         publish(d_origin ? pmt::dict_add(entries, pmt::intern("origin"), d_origin) : entries,
                 d_no_samples);
     }

@@ -12,7 +12,9 @@ namespace gr::aircomp::dsp {
 
 void rotate(const complex* in, size_t count, double offset, complex gain, complex* out)
 {
-    const auto phasor = [offset](size_t n) { return complex(std::polar(1.0, 2 * pi * offset * n)); };
+    const auto phasor = [offset](size_t n) {
+        return complex(std::polar(1.0, 2 * pi * offset * n));
+    };
     buffer phasors(256);
     for (size_t n = 0; n < phasors.size(); ++n)
         phasors[n] = phasor(n);

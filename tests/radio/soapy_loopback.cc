@@ -10,6 +10,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <complex>
 #include <random>
 
@@ -96,7 +97,8 @@ private:
     void move(Call call, void* data, size_t bytes)
     {
         for (size_t done = 0; done < bytes;)
-            done += std::max<ssize_t>(0, call(d_pipe, static_cast<char*>(data) + done, bytes - done));
+            done +=
+                std::max<ssize_t>(0, call(d_pipe, static_cast<char*>(data) + done, bytes - done));
     }
 
     double number(const std::string& name) const { return std::stod(d_arguments.at(name)); }

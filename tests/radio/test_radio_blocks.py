@@ -40,9 +40,9 @@ def capture(samples, tags=(), requests=(), search=None, chunk=10**7):
     """The windows by position."""
     flowgraph, store = gr.top_block(), blocks.message_debug()
     block = _native.timed_capture(RATE, 1000, search)
-    source = blocks.vector_source_c(samples, tags=tags)
-    flowgraph.connect(source, block)
-    limit_chunks([source, block], chunk)
+    cutter = blocks.copy(gr.sizeof_gr_complex)
+    flowgraph.connect(blocks.vector_source_c(samples, tags=tags), cutter, block)
+    limit_chunks([cutter, block], chunk)
     flowgraph.msg_connect(block, "capture", store, "store")
     for position, length in requests:
         block._post(pmt.intern("request"), make_dict(position=position, length=length))
@@ -96,7 +96,7 @@ def test_the_search_finds_weak_beacons_and_ignores_noise_dc_and_a_tone():
 class Rig:
     """A virtual USRP between a source and a sink, with the test as the air."""
 
-    def __init__(self, samples, tags):
+    def __init__(self, samples=None, tags=None):
         self.settings = VirtualSettings(devices=1, snr_db=None)
         self.hardware = Hardware(self.settings, 1, 0)
         ours, theirs = multiprocessing.Pipe()
@@ -104,7 +104,7 @@ class Rig:
         self.flowgraph, self.sink = gr.top_block(), blocks.vector_sink_c()
         self.source, self.events = _native.pdu_to_burst(), blocks.message_debug()
         radio = virtual_usrp(self.settings, self.hardware, Cable(theirs))
-        source = blocks.vector_source_c(samples, tags=tags) if tags else self.source
+        source = blocks.vector_source_c(samples, True, tags=tags) if tags else self.source
         self.flowgraph.connect(source, radio, self.sink)
         self.flowgraph.msg_connect(radio, "async_msgs", self.events, "store")
 
@@ -131,7 +131,7 @@ def test_the_virtual_usrp_refuses_what_uhd_would_mangle(tags, cause):
 
 
 def test_the_virtual_usrp_tags_overflows_and_reports_late_bursts_as_uhd_does():
-    rig = Rig(None, None)
+    rig = Rig()
     with running(rig.flowgraph):
         for position in 0, 100, 700:
             rig.air.send(Listen(position=position, count=100))

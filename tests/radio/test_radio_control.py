@@ -55,7 +55,7 @@ def test_every_flipped_bit_and_every_cut_is_refused(wire, message):
     number = int.from_bytes(data, "big")
     damaged += [(number ^ 1 << bit).to_bytes(len(data), "big") for bit in range(8 * len(data))]
     for each in damaged:
-        with pytest.raises(ValueError, match="its? "):
+        with pytest.raises(ValueError, match=r"its? "):
             wire.decode(each)
 
 

@@ -138,18 +138,15 @@ def test_training_survives_every_mishap_and_uses_no_damaged_burst(tmp_path):
 
 def test_a_killed_server_resumes_and_the_devices_follow(tmp_path):
     given = {"devices": 2, "channel": "awgn", "faults": "restart:server@3"}
-    run(tmp_path, rounds=2, **given | {"faults": None})
-    with pytest.raises(aircomp.FlowgraphError, match="already holds a run"):
-        run(tmp_path, rounds=3, **given)
-    assert [
-        row["round"] for row in run(tmp_path, resume=True, rounds=3, devices=2, channel="awgn")
-    ] == [3]
-
-    history = run(tmp_path / "killed", rounds=6, **given)
-    assert [row["round"] for row in table(tmp_path / "killed/metrics.csv")] == [*"123456"]
+    history = run(tmp_path, rounds=5, **given)
     assert history[-1]["loss"] < history[1]["loss"]
-    ranged = [row for row in table(tmp_path / "killed/devices.csv") if row["state"] == "ranging"]
+    ranged = [row for row in table(tmp_path / "devices.csv") if row["state"] == "ranging"]
     assert len(ranged) == 2 * 2
+
+    with pytest.raises(aircomp.FlowgraphError, match="already holds a run"):
+        run(tmp_path, rounds=7, **given)
+    assert run(tmp_path, resume=True, rounds=7, **given)[0]["round"] > 1
+    assert [row["round"] for row in table(tmp_path / "metrics.csv")] == [*"1234567"]
 
 
 def test_every_update_is_the_majority_of_the_devices_that_were_on_time(tmp_path):
@@ -188,6 +185,7 @@ def test_sgma_without_a_shared_clock_makes_no_update(tmp_path):
         run(tmp_path, scheme="sgma", devices=4, ppm=2.1, tries=5)
 
 
+@pytest.mark.filterwarnings("ignore:Data source ends")
 def test_the_command_writes_a_run_whose_recording_is_valid_and_replays(tmp_path):
     out = tmp_path / "run"
     command = [AIRCOMP, "testbed", "--devices", 2, "--radio", "B210", "--rounds", 3, "--out", out]

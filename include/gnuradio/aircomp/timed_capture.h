@@ -16,7 +16,8 @@ namespace gr::aircomp {
 /// Message in `request`: a dictionary with `position` and `length`. Message out `capture`: PDUs of
 /// samples, in the order of time. A window has its `position`, and is empty if any sample of it was
 /// lost or the request came too late. A tick is empty and has `now`, a multiple of `tick_samples`,
-/// the exact `rate`, and as `origin` the first sample's `rx_time`, if any. Ticks that pile up merge.
+/// the exact `rate`, and as `origin` the first sample's `rx_time`, if any. Ticks that pile up
+/// merge.
 class timed_capture : virtual public gr::block
 {
 public:

@@ -24,7 +24,7 @@ class Chirp:
         self._profile_points = fft.next_fast_len(_PROFILE_POINTS_PER_TONE * tones)
 
     def responses(self, periods: Samples, shifts: int | NDArray[np.int64] = 0) -> Samples:
-        """The channel's gain on each tone, from received periods whose tones lie `shifts` higher."""
+        """The channel's gain on each tone, from periods whose tones lie `shifts` higher."""
         responses: Samples = fft.fft(periods)[..., (self.bins + shifts) % self.period]
         return responses * self._inverse
 

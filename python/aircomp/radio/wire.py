@@ -35,7 +35,7 @@ class Wire(Generic[Kinds]):
         return b"".join([_PREFIX.pack(_MAGIC, checksum, len(header)), header, array])
 
     def decode(self, data: bytes) -> tuple[Kinds, NDArray[Any]]:
-        """Raises ValueError, with a cause that quotes nothing, for all but a whole valid message."""
+        """Raises ValueError, with a cause that quotes nothing, unless it is whole and valid."""
         if len(data) < _PREFIX.size or not data.startswith(_MAGIC):
             raise ValueError("it is not of this protocol or version")
         _, checksum, length = _PREFIX.unpack_from(data)

@@ -175,7 +175,10 @@ def _completed(settings: TestbedSettings) -> TestbedSettings:
 
 
 def testbed(
-    out: str | Path, resume: bool = False, tap: Tap | None = None, **settings: Any
+    out: str | Path,
+    resume: bool = False,  # noqa: PT028 (it is no test)
+    tap: Tap | None = None,  # noqa: PT028
+    **settings: Any,
 ) -> list[Metrics]:
     """Do what `aircomp testbed` does, and return each round's metrics.
 

@@ -18,7 +18,7 @@ def checked_address(typed: str, key_folder: Path | None) -> str:
     host = "127.0.0.1" if parts["host"] == "localhost" else parts["host"]
     if key_folder is None and not _is_loopback(host):
         raise ValueError(
-            f"{address} is open to other hosts, so it needs a `key_folder`; make one with `aircomp keys`"
+            f"{address} is open to other hosts, so it needs a `key_folder` from `aircomp keys`"
         )
     return f"tcp://{host}:{parts['port']}"
 

@@ -52,7 +52,7 @@ class LinkedBlock(MessageBlock, Generic[Link]):
         super().on_stop()
 
     def ring(self) -> None:
-        """Have `serve()` called soon. Sending needs this, as it can use up the descriptor's edge."""
+        """Have `serve()` called. Sending needs this, as it can swallow the socket's signal."""
         self._post(pmt.intern("doorbell"), pmt.PMT_T)
 
     def on_doorbell(self, _: Pmt) -> None:

@@ -74,7 +74,7 @@ class Air(Pipeline):
 
     def _step(self, server: Station) -> None:
         beacons = [burst for burst in self._pending if burst.sender is server]
-        # A beacon is noticed within its own length, and the replies must be known before they are due.
+        # A beacon is noticed within its own length, and its replies must be known in time.
         stops_s = [2 * beacon.end_s - beacon.start_s for beacon in beacons]
         stops_s += [server.time_s(server.settled.awaited), self.now_s + _LONGEST_STEP_S]
         self.now_s = max(self.now_s, min(stops_s)) + TICK_S
