@@ -78,7 +78,7 @@ private:
         if (tag.key == d_rate_key) {
             // A synthesiser may miss the wanted rate by a hair, and the radio's times follow it.
             d_rate = pmt::to_double(tag.value);
-            dsp::require(std::abs(d_rate / d_wanted_rate - 1) < 1e-7,
+            dsp::require(std::abs(d_rate / d_wanted_rate - 1) < 1e-6,
                          "the radio runs at {} samples a second, but the waveform needs {}", d_rate,
                          d_wanted_rate);
         } else if (tag.key == d_time_key && d_origin) {

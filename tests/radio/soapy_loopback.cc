@@ -33,6 +33,8 @@ public:
     names getStreamFormats(int, size_t) const override { return { SOAPY_SDR_CF32 }; }
     names listAntennas(int, size_t) const override { return { "A", "A_BALANCED" }; }
     RangeList getSampleRateRange(int, size_t) const override { return { { 1e5, 1e7 } }; }
+    void setSampleRate(int, size_t, double rate) override { d_rate = rate; }
+    double getSampleRate(int, size_t) const override { return d_rate; }
     Range getGainRange(int, size_t) const override { return { -12, 60 }; }
     void setGain(int, size_t, double gain_db) override { d_gain_db = gain_db; }
 
@@ -105,7 +107,7 @@ private:
 
     Kwargs d_arguments;
     int d_pipe, d_bursts = 0;
-    double d_gain_db = 0;
+    double d_rate = 0, d_gain_db = 0;
     bool d_has_overflowed = false;
     std::vector<sample> d_burst;
     size_t d_read = 0;

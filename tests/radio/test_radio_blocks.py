@@ -105,7 +105,7 @@ class Rig:
         self.source, self.events = _native.pdu_to_burst(), blocks.message_debug()
         radio = virtual_usrp(self.settings, self.hardware, Cable(theirs))
         source = blocks.vector_source_c(samples, True, tags=tags) if tags else self.source
-        self.flowgraph.connect(source, radio, self.sink)
+        self.flowgraph.connect(source, blocks.throttle(8, 1e5), radio, self.sink)
         self.flowgraph.msg_connect(radio, "async_msgs", self.events, "store")
 
 
@@ -126,8 +126,9 @@ TIME, LENGTH = tag(0, "tx_time", uhd_time(EPOCH, 0.5)), tag(0, "packet_len", 100
     ],
 )
 def test_the_virtual_usrp_refuses_what_uhd_would_mangle(tags, cause):
-    with pytest.raises(aircomp.FlowgraphError, match=cause):
-        aircomp.run(Rig(np.ones(100), tags).flowgraph, TIMEOUT_S)
+    rig = Rig(np.ones(100), tags)
+    with running(rig.flowgraph):
+        assert cause in eventually(_native.take_faults)[0]
 
 
 def test_the_virtual_usrp_tags_overflows_and_reports_late_bursts_as_uhd_does():

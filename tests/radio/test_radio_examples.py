@@ -91,7 +91,8 @@ def test_the_soapy_pair_trains_through_the_stock_blocks(scripts, driver, tmp_pat
     ]
     processes = [subprocess.Popen(command, env=ENVIRONMENT) for command in commands]
     try:
-        assert [process.wait(500) for process in reversed(processes)] == [0, 0]
+        for process in reversed(processes):
+            assert process.wait(200) == 0
     finally:
         for process in processes:
             process.kill()

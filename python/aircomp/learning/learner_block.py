@@ -102,8 +102,8 @@ class learner(MessageBlock):
     def _send_model(self) -> None:
         self._pace.wait()
         model, round_number = self.training.server.model, self.training.next_round
-        about = {"task": self._settings.task, "rounds": self._settings.rounds}
-        self.publish("model", make_pdu(model, round=round_number, **about))
+        task, rounds = self._settings.task, self._settings.rounds
+        self.publish("model", make_pdu(model, round=round_number, task=task, rounds=rounds))
 
     def _publish_metrics(self, metrics: Metrics) -> None:
         if self._folder:

@@ -53,12 +53,13 @@ class Beacon:
         turns = np.outer([0, 0.5], np.arange(self._period) / self._period)
         self._shifts = np.exp(2j * np.pi * turns).astype(np.complex64)
         self._shapes = np.stack([chirp.samples for chirp in self._chirps]) * self._shifts
-        self.length = _PERIODS * self._period
+        self.length: int = _PERIODS * self._period
 
     def samples(self, number: int) -> Samples:
         """At unit mean power."""
         signs = np.r_[_SYNC_SIGNS, np.where(number & _BITS, -1, 1)].astype(np.float32)
-        return (self._shapes[_IS_DOWN] * signs[:, None]).ravel()
+        periods: Samples = self._shapes[_IS_DOWN] * signs[:, None]
+        return periods.ravel()
 
     def search(self, following: int = 0) -> _native.BeaconSearch:
         """Has Timed Capture cut out each beacon, with that many samples after it."""

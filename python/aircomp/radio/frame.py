@@ -28,7 +28,7 @@ class Frame:
         self.pilots = Pilots(waveform, settings.devices)
         self.tick = max(1, self.samples(TICK_S))
         self.reach: int = _RANGING_REACH * waveform.oversampling
-        self.ranging_length = self.beacon.length + 2 * self.reach
+        self.ranging_length: int = self.beacon.length + 2 * self.reach
         self._reply_delay = self.samples(settings.reply_delay_s)
         needed = 3 * self.beacon.length + 3 * self.tick
         if self._reply_delay < needed:

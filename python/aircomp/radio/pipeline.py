@@ -1,7 +1,7 @@
 """A small flowgraph that is called like a function."""
 
 import queue
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pmt
@@ -14,6 +14,8 @@ from ..runtime.pdu import Pmt, update_pdu
 from .bursts import Header, read_header, samples_pdu
 from .configure import new_ends
 from .settings import RadioSettings
+
+Open = TypeVar("Open", bound="Pipeline")
 
 
 class Pipeline:
@@ -28,7 +30,7 @@ class Pipeline:
         if fed:
             self._flowgraph.msg_connect(self._collector, "unused", *fed)
 
-    def __enter__(self) -> "Pipeline":
+    def __enter__(self: Open) -> Open:
         self._earlier_faults = _native.fault_count()
         self._flowgraph.start()
         return self

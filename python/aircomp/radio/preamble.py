@@ -1,7 +1,7 @@
 """For radios without timed transmit: one plays the sum of all devices, and another finds it.
 
 Each burst goes out behind a beacon of its own, whose number tells the try and the burst. Such
-radios don't tag an overflow, so a second beacon follows: if it is out of place, samples were lost.
+radios may have no time stamps, so a second beacon follows: if it is out of place, samples were lost.
 """
 
 import numpy as np
@@ -36,7 +36,7 @@ class SumPlayer(DeviceCore):
 
     def take_payloads(self, offer: Offer, payloads: list[Samples], scale: float) -> None:
         beacon = self.frame.beacon
-        amplitude, share = np.float32([self.settings.amplitude, self.settings.devices**-0.5])
+        amplitude, share = self.settings.amplitude, self.settings.devices**-0.5
         for index, payload in enumerate(payloads):
             # The silence lets the search finish with one burst before the next begins.
             parts = [
@@ -55,7 +55,7 @@ class PreambleServer(ServerCore):
         super().__init__("preamble_server", settings, 1, logbook)
         self._found: dict[int, tuple[Arrival, Samples] | None] | None = None
         self._due: int | None = None
-        self.spacing = self.frame.beacon.length + _payload_room(settings)
+        self.spacing: int = self.frame.beacon.length + _payload_room(settings)
 
     def prepare(self) -> None:
         self._found, self._due = {}, None

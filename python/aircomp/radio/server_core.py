@@ -157,7 +157,7 @@ class ServerCore(LinkedBlock[ServerLink]):
         self._try += 1
         self._on_air_since = self.now
         # A device that holds another model or another try's feedback then keeps silent.
-        self.number = zlib.crc32(self._model, hash((self.round, self._try)) % 2**32) % RANGING
+        self.number = zlib.crc32(self._model.data, hash((self.round, self._try)) % 2**32) % RANGING
         self.prepare()
         about = {"round": self.round, "task": self._about.get("task", ""), "beacon": self.number}
         self.roster.offer(self._model, self.feedback, **about)

@@ -99,7 +99,10 @@ class Roster:
 
     def _send(self, device: int, kind: type[Offer | Ping]) -> None:
         self._sent_at[device] = time.monotonic()
-        content = self._offer | {"model": self._model, "feedback": self._feedback(device)}
+        content: dict[str, Any] = self._offer | {
+            "model": self._model,
+            "feedback": self._feedback(device),
+        }
         if not self._link.send(device, kind, **(content if kind is Offer else {})):
             self.expected.discard(device)
 

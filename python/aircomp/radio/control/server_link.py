@@ -18,7 +18,7 @@ class ServerLink(ControlLink):
 
     def __init__(self, settings: RadioSettings, peers: int) -> None:
         keyring = settings.key_folder and Keyring(settings.key_folder, SERVER)
-        self._keys = keyring and [keyring.peer(device_name(k)).decode() for k in range(peers)]
+        self._keys = keyring and {k: keyring.peer(device_name(k)).decode() for k in range(peers)}
         super().__init__(settings, zmq.ROUTER, MAX_UPLINK_BYTES)
         self._shared = settings.shared()
         self._peers = peers
@@ -77,7 +77,8 @@ class ServerLink(ControlLink):
         if len(frames) != 1:
             raise ValueError("it has several parts")
         status, _ = UPLINK.decode(frames[0].bytes)
-        if self._keys and [frames[0].get("User-Id")] != self._keys[status.device :][:1]:
+        properties: Any = frames[0]  # pyzmq's annotations lack those that have names
+        if self._keys and properties.get("User-Id") != self._keys.get(status.device):
             raise ValueError("its key is not that device's")
         self._stamps.admit(status)
         return status
