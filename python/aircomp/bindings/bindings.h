@@ -17,8 +17,8 @@ using float_array = py::array_t<float, py::array::c_style | py::array::forcecast
 template <typename Block>
 using block_class = py::class_<Block, gr::block, gr::basic_block, std::shared_ptr<Block>>;
 
-/// Sets a bound struct's fields from keyword arguments. A wrong name or type is a TypeError that
-/// names the setting.
+/// Sets a bound struct's fields from keyword arguments. The error for a wrong name or value names
+/// the setting.
 void assign(const py::handle& settings, const py::kwargs& changes);
 
 template <typename Settings>

@@ -17,8 +17,10 @@ _SCORES = {"loss": "loss {:.4g}", "accuracy": "accuracy {:.1%}", "test_error": "
 
 @with_settings(
     {
-        "Scheme": link.SchemeSettings,
+        "Scheme": link.CommonSettings,
         "Learning": LearningSettings,
+        "Votes": link.VoteSettings,
+        "Analog values": link.AnalogSettings,
         "Channel": link.ChannelSettings,
         "Amplifier": link.PowerSettings,
         "Cell": link.CellSettings,
@@ -59,7 +61,11 @@ def train(experiment: Path | None, out: Path | None, resume: bool, **flags: Any)
             latest.update(metrics)
             show(int(metrics["round"]), settings.rounds, scores(latest))
 
-        run.play(out, report, resume)
+        try:
+            run.play(out, report, resume)
+        except KeyboardInterrupt:
+            click.echo(f"To go on: aircomp train --resume --out {shlex.quote(str(out))}", err=True)
+            raise
     click.echo(outcome(latest, settings.rounds))
     click.echo(f"Metrics, model and plot are in {out}")
 
