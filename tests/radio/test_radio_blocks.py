@@ -173,7 +173,13 @@ def test_a_device_answers_only_its_own_beacon_at_the_servers_time_and_carrier(tm
 
     with closing(ServerLink(settings, 2)) as server, running(flowgraph):
         eventually(lambda: list(server.receive()))
-        offer = {"round": 1, "task": "digits", "beacon": 7, "feedback": Feedback(advance_s=1e-5)}
+        offer = {
+            "round": 1,
+            "task": "digits",
+            "size": 650,
+            "beacon": 7,
+            "feedback": Feedback(advance_s=1e-5),
+        }
         server.send(1, Offer, np.zeros(650), **offer)
         eventually(lambda: any(status.is_ready for status in server.receive()))
         port = pmt.intern("burst")

@@ -26,7 +26,7 @@ from zmq.utils.monitor import recv_monitor_message
 STAMP = {"session": "a" * 32, "sequence": 1}
 STATUS = Status(**STAMP, device=0, settings={"scheme": "csc-mv"})
 OFFER = Offer(
-    **STAMP, to="b" * 32, round=3, task="digits", beacon=9, feedback=Feedback(phases=[1.0])
+    **STAMP, to="b" * 32, round=3, task="digits", size=2, beacon=9, feedback=Feedback(phases=[1.0])
 )
 EXAMPLES = [(UPLINK, STATUS), (DOWNLINK, OFFER)]
 
@@ -253,7 +253,7 @@ def test_a_round_waits_for_its_quorum_and_names_who_is_missing(tmp_path, opened,
         roster.listen()
         return roster.close_if_gathered()
 
-    roster.offer(np.zeros(3), lambda _: Feedback(), round=7, task="digits", beacon=1)
+    roster.offer(np.zeros(3), lambda _: Feedback(), round=7, task="digits", size=3, beacon=1)
     waiting = "Round 7 needs 2 ready, and waits for devices 1, 2, 3"
     assert eventually(lambda: gathered([0]) or (waiting in caplog.messages and "waits")) == "waits"
     eventually(lambda: gathered([0, 2]))

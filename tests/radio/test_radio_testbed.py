@@ -180,8 +180,29 @@ def test_sgma_on_a_shared_clock_gives_the_mean_gradient(tmp_path):
     assert all(each.is_as_recorded for each in others)
 
 
+@pytest.mark.parametrize("scheme", ["csc-fast", "fsk-mv"])
+def test_other_votes_run_unchanged(tmp_path, scheme):
+    given = {"scheme": scheme, "devices": 3, "rounds": 20}
+    history = run(tmp_path, ppm=25, **given)
+    assert history[-1]["accuracy"] > simulated(**given)[-1]["accuracy"] - 0.03
+
+
+def test_dithered_votes_give_the_mean_though_each_device_has_its_own_bound(tmp_path):
+    given = {"devices": 3, "partition": "dirichlet", "concentration": 0.1}
+    radio = {"scheme": "csc-mean", "channel": "awgn", "faults": "overflow:server@2"}
+    run(tmp_path, rounds=2, record=True, **radio, **given)
+    task = make_task(aircomp.LearningSettings(**given))
+    mean = task.gradients(task.initial(), 1, range(3)).mean(axis=0)
+    first, _ = aircomp.replay(tmp_path)
+    slope = first.aggregate @ mean / (mean @ mean)
+    standard_error = np.std(first.aggregate - slope * mean) / np.linalg.norm(mean)
+    assert abs(slope - 1) < 4 * standard_error < 0.3
+    # One void burst would skew the others' scale, so it voids the round.
+    assert [row["void_bursts"] for row in table(tmp_path / "rounds.csv")][-2:] == ["1", "0"]
+
+
 def test_sgma_without_a_shared_clock_makes_no_update(tmp_path):
-    with pytest.raises(aircomp.FlowgraphError, match="no burst of round 1 was usable in 5 tries"):
+    with pytest.raises(aircomp.FlowgraphError, match="round 1 was void in 5 tries"):
         run(tmp_path, scheme="sgma", devices=4, ppm=2.1, tries=5)
 
 

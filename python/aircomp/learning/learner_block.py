@@ -102,8 +102,10 @@ class learner(MessageBlock):
     def _send_model(self) -> None:
         self._pace.wait()
         model, round_number = self.training.server.model, self.training.next_round
-        task, rounds = self._settings.task, self._settings.rounds
-        self.publish("model", make_pdu(model, round=round_number, task=task, rounds=rounds))
+        sizes = {"rounds": self._settings.rounds, "values": self.training.server.aggregate_size}
+        self.publish(
+            "model", make_pdu(model, round=round_number, task=self._settings.task, **sizes)
+        )
 
     def _publish_metrics(self, metrics: Metrics) -> None:
         if self._folder:

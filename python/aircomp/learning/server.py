@@ -42,6 +42,10 @@ class Server:
         self._total_weight = 0.0
 
     @property
+    def aggregate_size(self) -> int:
+        return self._subsets.size
+
+    @property
     def result(self) -> Floats:
         """The model to report: the average of the iterates once there is one, else the last."""
         if self._total_weight == 0:

@@ -1,5 +1,6 @@
 """A device's side of the beacon protocol."""
 
+import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ import pmt
 
 from .. import _native
 from ..runtime.pdu import Pmt, make_dict
+from ..schemes.scheme import Ends
 from .beacon import RANGING, Arrival
 from .bursts import Clock, Samples, read_capture
 from .control.device_link import DeviceLink
@@ -37,9 +39,9 @@ class BeaconDevice(DeviceCore):
     """
 
     def __init__(
-        self, settings: RadioSettings, device: int, coherent: bool, link_type: type[DeviceLink]
+        self, settings: RadioSettings, device: int, ends: Ends, link_type: type[DeviceLink]
     ) -> None:
-        super().__init__("device_node", settings, device, coherent, link_type)
+        super().__init__("device_node", settings, device, ends, link_type)
         self.add_input("capture")
         self.add_input("async_msgs")
         self._pilot = self.frame.pilots.samples(device)
@@ -116,7 +118,12 @@ class BeaconDevice(DeviceCore):
             yield start, frame.beacon.samples(RANGING)
             return
         for start, payload in zip(frame.starts(lengths), reply.payloads, strict=False):
-            if self.coherent:
-                gain = reply.scale / feedback.scale if feedback.phases else 0.0
-                payload = payload * np.float32(min(gain, 1 / self.settings.amplitude))
-            yield start, np.concatenate([self._pilot, payload])
+            yield start, np.concatenate([self._pilot, payload * self._payload_gain(reply)])
+
+    def _payload_gain(self, reply: _Reply) -> float:
+        """Undoes the mapper's own scaling, in amplitude for a coherent sum and else in power."""
+        feedback = reply.offer.feedback
+        gain = reply.scale / feedback.scale if self.sends_gain else 1.0
+        if self.coherent and not feedback.phases:
+            return 0.0
+        return min(gain if self.coherent else math.sqrt(gain), 1 / self.settings.amplitude)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..runtime.pdu import make_dict
+from ..schemes.scheme import Ends
 from .beacon import RANGING
 from .bursts import Clock, Samples, sink_pdu
 from .control.messages import Feedback
@@ -22,9 +23,9 @@ _MOST_PHASE_ERROR = np.pi / 4
 class BeaconServer(ServerCore):
     """Sends a timed beacon, cuts the replies by its own clock, and steers the devices."""
 
-    def __init__(self, settings: RadioSettings, coherent: bool, logbook: Logbook) -> None:
-        super().__init__("server_node", settings, settings.devices, logbook)
-        self._coherent = coherent
+    def __init__(self, settings: RadioSettings, ends: Ends, logbook: Logbook) -> None:
+        super().__init__("server_node", settings, ends, settings.devices, logbook)
+        self._coherent = ends.coherent
 
     def on_start(self) -> None:
         self._steering = Steering(self.settings.devices, self.settings.correction, self._coherent)
@@ -98,7 +99,14 @@ class BeaconServer(ServerCore):
         self._steering.level()
         airtime = self.frame.beacon.length * (1 + len(self._ranging_starts))
         airtime += sum(self.frame.pilots.length + header["length"] for header in self.plan)
-        self.conclude(Reception(bursts, self._scale), findings, airtime)
+        self.conclude(Reception(bursts, self._sum_scale(findings)), findings, airtime)
+
+    def _sum_scale(self, findings: list[Finding]) -> float:
+        """Dithering devices each keep their own bound, and send with a power in proportion to it.
+        Their energies then add up as if all had used the mean bound."""
+        statuses = self.roster.statuses
+        bounds = [statuses[k].scale for k in statuses if findings[k].state == "present"]
+        return self._scale if self._coherent or not bounds else float(np.mean(bounds))
 
     def _sends_payload(self, device: int) -> bool:
         track = self._steering.tracks[device]

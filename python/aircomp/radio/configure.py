@@ -23,6 +23,8 @@ def checked(settings: RadioSettings) -> RadioSettings:
         raise ValueError(
             f"a quorum of {settings.quorum} needs more than {settings.devices} devices"
         )
+    if settings.antennas != 1:
+        raise ValueError("a node receives on one antenna, so antennas must be 1")
     checked_address(settings.address, settings.key_folder)
     new_ends(settings)
     return settings

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
+from ..schemes.scheme import Ends
 from .bursts import Samples, read_header, read_samples, sink_pdu
 from .control.device_link import DeviceLink
 from .control.linked_block import LinkedBlock
@@ -28,19 +29,21 @@ class DeviceCore(LinkedBlock[DeviceLink]):
         name: str,
         settings: RadioSettings,
         device: int,
-        coherent: bool,
+        ends: Ends,
         link_type: type[DeviceLink] = DeviceLink,
     ) -> None:
-        super().__init__(name, ("model", "csi", "transmit", "request", "progress"))
+        super().__init__(
+            name, ("model", "csi", "transmit", "request", "progress"), model="Edge Devices"
+        )
         self.add_input("burst")
         self.add_input("gain")
         self.settings, self.frame = settings, Frame(settings)
-        self.device, self.coherent = device, coherent
+        self.device, self.coherent, self.sends_gain = device, ends.coherent, ends.sends_gain
         self._link_type = link_type
 
     @abstractmethod
     def take_payloads(self, offer: Offer, payloads: list[Samples], scale: float) -> None:
-        """Called with the newest offer's bursts, and the rms that their unit power stands for."""
+        """Called with the newest offer's bursts, and the `scale` of their `gain` message."""
 
     def drop_payloads(self) -> None:
         """Called when a new offer has come."""
@@ -49,8 +52,6 @@ class DeviceCore(LinkedBlock[DeviceLink]):
         return self._link_type(self.settings, self.device)
 
     def on_start(self) -> None:
-        if not self.has_listener("model"):
-            raise ValueError('connect its "model" port to Edge Devices')
         self.health: dict[str, Any] = dict(Health())
         self.bursts_sent = 0
         self._newest: tuple[Offer, NDArray[np.float32]] | None = None
@@ -79,7 +80,13 @@ class DeviceCore(LinkedBlock[DeviceLink]):
 
     def on_burst(self, pdu: Pmt) -> None:
         self._payloads.append(read_samples(pdu))
-        self._is_modulated = len(self._payloads) == read_header(pdu)["bursts"]
+        header = read_header(pdu)
+        if self._computing and header["size"] != self._computing.size:
+            raise ValueError(
+                f"the ends don't match: its update has a size of {header['size']}, but the server"
+                f" expects {self._computing.size}"
+            )
+        self._is_modulated = len(self._payloads) == header["bursts"]
         self._finish_computing()
 
     def on_gain(self, pdu: Pmt) -> None:
@@ -100,7 +107,7 @@ class DeviceCore(LinkedBlock[DeviceLink]):
         self._computing = offer
         self._payloads: list[Samples] = []
         self._is_modulated = False
-        self._scale = None if self.coherent else 1.0
+        self._scale = None if self.sends_gain else 1.0
         if self.coherent:
             phases = offer.feedback.phases or [0.0] * self.settings.subcarriers
             responses = np.exp(1j * np.tile(phases, (self.device + 1, 1)))

@@ -65,7 +65,7 @@ class _Server(Node):
         self.msg_connect(core, "burst", source, "burst")
         self.connect(source, *ends.receiver)
         self.msg_connect(ends.receiver[-1], "aggregate", core, "received")
-        if ends.coherent:
+        if ends.sends_gain:
             self.msg_connect(core, "gain", ends.receiver[-1], "gain")
         self.expose_input(core, "model")
         self.expose_outputs("aggregate", "diagnostics", *CURVES)
@@ -81,6 +81,8 @@ class _Device(Node):
         self.expose_input(mapper, "update")
         self.connect(last, sink)
         self.msg_connect(sink, "burst", self.core, "burst")
+        if self.core.sends_gain:
+            self.msg_connect(mapper, "gain", self.core, "gain")
 
 
 class server_node(_Server):
@@ -105,7 +107,7 @@ class server_node(_Server):
     ) -> None:
         ends = new_ends(checked(settings))
         logbook = Logbook(settings, out, record, observer)
-        super().__init__(BeaconServer(settings, ends.coherent, logbook), ends, None, transmits=True)
+        super().__init__(BeaconServer(settings, ends, logbook), ends, None, transmits=True)
         self.expose_outputs("progress")
 
 
@@ -121,7 +123,7 @@ class device_node(_Device):
         if not 0 <= device < settings.devices:
             raise ValueError(f"device must be from 0 to {settings.devices - 1}, not {device}")
         ends = new_ends(checked(settings))
-        core = BeaconDevice(settings, device, ends.coherent, link_type)
+        core = BeaconDevice(settings, device, ends, link_type)
         super().__init__(core, receives=True)
         self.add_capture(core.frame.beacon.search())
         mapper = ends.transmitter[0]
@@ -129,7 +131,6 @@ class device_node(_Device):
         self.add_transmitter(mapper, ends.transmitter[-1])
         if ends.coherent:
             self.msg_connect(core, "csi", mapper, "csi")
-            self.msg_connect(mapper, "gain", core, "gain")
         self.expose_input(core, "async_msgs")
         self.expose_outputs("progress")
 
@@ -141,7 +142,7 @@ class preamble_server(_Server):
         self, settings: RadioSettings, out: str | Path | None = None, record: bool = False
     ) -> None:
         ends = _noncoherent_ends(settings)
-        core = PreambleServer(settings, Logbook(settings, out, record, None))
+        core = PreambleServer(settings, ends, Logbook(settings, out, record, None))
         search = core.frame.beacon.search(core.spacing)
         super().__init__(core, ends, search, transmits=False)
 
@@ -153,8 +154,7 @@ class sum_player(_Device):
     """
 
     def __init__(self, settings: RadioSettings) -> None:
-        _noncoherent_ends(settings)
-        super().__init__(SumPlayer(settings), receives=False)
+        super().__init__(SumPlayer(settings, _noncoherent_ends(settings)), receives=False)
         chain = Chain(self, **settings.part(LinkSettings))
         self.add_transmitter(chain.mapper, chain.mac)
         self.message_port_register_hier_out("simulated")

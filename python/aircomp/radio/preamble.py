@@ -6,6 +6,7 @@ radios may have no time stamps, so a second beacon follows: if it is out of plac
 
 import numpy as np
 
+from ..schemes.scheme import Ends
 from .beacon import RANGING, Arrival
 from .bursts import Samples
 from .control.messages import Offer
@@ -31,8 +32,8 @@ def _payload_room(settings: RadioSettings) -> int:
 class SumPlayer(DeviceCore):
     """Sends each round's bursts as soon as the simulated air has added them up."""
 
-    def __init__(self, settings: RadioSettings) -> None:
-        super().__init__("sum_player", settings, device=0, coherent=False)
+    def __init__(self, settings: RadioSettings, ends: Ends) -> None:
+        super().__init__("sum_player", settings, 0, ends)
 
     def take_payloads(self, offer: Offer, payloads: list[Samples], scale: float) -> None:
         beacon = self.frame.beacon
@@ -51,8 +52,8 @@ class SumPlayer(DeviceCore):
 class PreambleServer(ServerCore):
     """Takes the bursts of the try as they are found, and voids those that never come."""
 
-    def __init__(self, settings: RadioSettings, logbook: Logbook) -> None:
-        super().__init__("preamble_server", settings, 1, logbook)
+    def __init__(self, settings: RadioSettings, ends: Ends, logbook: Logbook) -> None:
+        super().__init__("preamble_server", settings, ends, 1, logbook)
         self._found: dict[int, tuple[Arrival, Samples] | None] | None = None
         self._due: int | None = None
         self.spacing: int = self.frame.beacon.length + _payload_room(settings)
@@ -88,7 +89,9 @@ class PreambleServer(ServerCore):
             found, self._found = self._found, None
             bursts = [self._burst(index, found.get(index)) for index in range(len(self.plan))]
             finding = self._finding([each[0] for each in found.values() if each])
-            self.conclude(Reception(bursts), [finding], self._airtime())
+            self.conclude(
+                Reception(bursts, self.roster.statuses[0].scale), [finding], self._airtime()
+            )
 
     def _airtime(self) -> int:
         return len(self.plan) * (self.spacing + self.frame.beacon.length)

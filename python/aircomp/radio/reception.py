@@ -35,15 +35,11 @@ class ReceivedBurst:
 class Reception:
     bursts: list[ReceivedBurst]
     scale: float = 1.0
-    """What an analog device's unit power stands for."""
+    """The value that a device's unit power stands for, if the scheme sends a `gain`."""
 
     @property
     def void_bursts(self) -> int:
         return sum(burst.weight == 0 for burst in self.bursts)
-
-    @property
-    def is_usable(self) -> bool:
-        return self.void_bursts < len(self.bursts)
 
     def gain_pdu(self, subcarriers: int) -> Pmt:
         header = self.bursts[0].header

@@ -134,9 +134,9 @@ def _receive(
 ) -> tuple[dict[str, Any], NDArray[np.float32]]:
     ends = new_ends(settings)
     source, last = _native.pdu_to_burst(), ends.receiver[-1]
-    fed = (last, "gain") if ends.coherent else None
+    fed = (last, "gain") if ends.sends_gain else None
     with Pipeline([source, *ends.receiver], "aggregate", fed) as pipeline:
-        if ends.coherent:
+        if ends.sends_gain:
             pipeline.post(last, "gain", reception.gain_pdu(settings.subcarriers))
         for pdu in reception.burst_pdus():
             pipeline.post(source, "burst", pdu)

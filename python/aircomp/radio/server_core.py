@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
+from ..schemes.scheme import Ends, find_scheme
 from .beacon import RANGING
 from .bursts import Header, Samples, read_capture
 from .control.link import log
@@ -57,7 +58,9 @@ class ServerCore(LinkedBlock[ServerLink]):
         number: the one in this try's beacon.
     """
 
-    def __init__(self, name: str, settings: RadioSettings, peers: int, logbook: Logbook) -> None:
+    def __init__(
+        self, name: str, settings: RadioSettings, ends: Ends, peers: int, logbook: Logbook
+    ) -> None:
         inner = "request", "transmit", "burst", "gain"
         super().__init__(name, (*inner, "aggregate", "diagnostics", "progress", *CURVES))
         self.add_input("model", source="the Learner's")
@@ -67,6 +70,9 @@ class ServerCore(LinkedBlock[ServerLink]):
         self.quorum = settings.quorum_of(peers)
         self._peers, self._logbook = peers, logbook
         self.plan: list[Header] = []
+        self._planned_values = 0
+        # Such a receiver takes its scale from the whole round's energy.
+        self._needs_every_burst = not (find_scheme(settings.scheme).gives_signs or ends.coherent)
 
     @abstractmethod
     def prepare(self) -> None:
@@ -110,8 +116,8 @@ class ServerCore(LinkedBlock[ServerLink]):
         size = len(self._model)
         if not 0 < size <= MAX_MODEL_VALUES:
             raise ValueError(f"a model must have 1 to {MAX_MODEL_VALUES:,} values, not {size:,}")
-        if not self.plan or self.plan[0]["size"] != size:
-            self.plan = survey(self.settings, size)
+        if (values := self._about.get("values", size)) != self._planned_values:
+            self.plan, self._planned_values = survey(self.settings, values), values
         self.round, self._try, self._airtime_s = self._about["round"], 0, 0.0
         self._offer()
 
@@ -145,7 +151,7 @@ class ServerCore(LinkedBlock[ServerLink]):
         self._airtime_s += airtime / self.frame.rate
         self.roster.listen()
         self._log(reception, findings)
-        if not reception.is_usable:
+        if reception.void_bursts >= (1 if self._needs_every_burst else len(self.plan)):
             self._complain(findings)
             return self._offer()
         self._reception = reception
@@ -160,14 +166,14 @@ class ServerCore(LinkedBlock[ServerLink]):
         self.number = zlib.crc32(self._model.data, hash((self.round, self._try)) % 2**32) % RANGING
         self.prepare()
         about = {"round": self.round, "task": self._about.get("task", ""), "beacon": self.number}
-        self.roster.offer(self._model, self.feedback, **about)
+        self.roster.offer(self._model, self.feedback, size=self.plan[0]["size"], **about)
         self.ring()
 
     def _complain(self, findings: list[Finding]) -> None:
         states = ", ".join(f"{device} {finding.state}" for device, finding in enumerate(findings))
         cause = (
-            f"no burst of round {self.round} was usable in {self._try} tries, for want of"
-            f" {self.quorum} device(s) heard well (devices: {states})"
+            f"round {self.round} was void in {self._try} tries, for want of whole bursts from"
+            f" {self.quorum} device(s) (devices: {states})"
         )
         if self._try == self.settings.tries:
             raise ValueError(cause)

@@ -19,7 +19,6 @@ from ...radio.virtual.air import Air, Tap
 from ...radio.virtual.cable import Cable, Report
 from ...radio.virtual.station import Station
 from ...runtime.errors import FlowgraphError
-from ...schemes.scheme import find_scheme
 from ...schemes.settings import PowerSettings
 from ..files import validated
 from . import hosts
@@ -34,7 +33,7 @@ class Bench:
     """A run on virtual radios, checked so that bad settings fail before anything is written.
 
     Attributes:
-        settings: with `update`, and for an analog scheme the clocks and fading, filled in.
+        settings: for an analog scheme, with a shared clock and static fading unless given.
     """
 
     def __init__(self, settings: TestbedSettings) -> None:
@@ -153,10 +152,10 @@ class Bench:
 
 
 def _refuse_unused(settings: TestbedSettings) -> None:
-    for group in PowerSettings, ControlSettings:
-        for name, field in group.model_fields.items():
-            if getattr(settings, name) != field.default:
-                raise ValueError(f"the testbed has no use for {name}")
+    usual = TestbedSettings(scheme=settings.scheme)
+    for name in [*PowerSettings.model_fields, *ControlSettings.model_fields]:
+        if getattr(settings, name) != getattr(usual, name):
+            raise ValueError(f"the testbed has no use for {name}")
     if settings.oversampling < 2:
         raise ValueError("the virtual radios need an oversampling of 2 or more")
     checked(settings)
@@ -169,9 +168,8 @@ def _completed(settings: TestbedSettings) -> TestbedSettings:
         headroom_db = settings.headroom_db + 6 + 10 * math.log10(settings.devices)
         defaults = {"ppm": 0.0, "fading": "static", "headroom_db": headroom_db}
     changes = {name: defaults[name] for name in defaults.keys() - settings.model_fields_set}
-    update = "sign" if find_scheme(settings.scheme).gives_signs else "subgradient"
     data = settings.data and settings.data.absolute()
-    return settings.model_copy(update=changes | {"update": settings.update or update, "data": data})
+    return settings.model_copy(update=changes | {"data": data})
 
 
 def testbed(

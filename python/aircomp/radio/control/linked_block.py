@@ -22,8 +22,8 @@ class LinkedBlock(MessageBlock, Generic[Link]):
     posts a message to the block.
     """
 
-    def __init__(self, name: str, outputs: tuple[str, ...]) -> None:
-        super().__init__(name, outputs)
+    def __init__(self, name: str, outputs: tuple[str, ...], **sinks: str) -> None:
+        super().__init__(name, outputs, **sinks)
         self.add_input("doorbell")
         self._watcher: threading.Thread | None = None
         self._served = threading.Event()

@@ -50,7 +50,7 @@ class Status(Stamped):
     """The beacon number of that server's last offer."""
     is_ready: bool = False
     scale: Level = 0.0
-    """The rms of an analog update."""
+    """Of the mapper's `gain` message: an analog update's rms, or a dithered one's bound."""
     health: Health = Health()
 
 
@@ -63,7 +63,7 @@ class Feedback(Message):
     phases: list[Annotated[float, Field(ge=-4, le=4)]] | None = None
     """Of the uplink's subcarriers. An analog device without them sends its pilots alone."""
     scale: Annotated[float, Field(ge=1e-30, le=1e30)] = 1.0
-    """The rms of an analog update that is to leave at the nominal level."""
+    """The scale of an update that is to leave at the nominal level."""
 
 
 class _Addressed(Stamped):
@@ -77,6 +77,8 @@ class Offer(_Addressed):
     round: Annotated[Count, Field(ge=1)]
     task: str
     """Only ever compared with the device's own."""
+    size: Count
+    """As in the burst tags of the update that the server expects."""
     beacon: Count
     feedback: Feedback
 
