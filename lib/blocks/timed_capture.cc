@@ -34,6 +34,8 @@ public:
             d_cutter.request(position, length);
         });
         message_port_register_out(d_capture_port);
+        // GNU Radio ignores "done" at a block with a stream input, and a radio never runs out.
+        set_msg_handler(pmt::intern("system"), [this](const pmt::pmt_t&) { d_is_done = true; });
     }
 
 private:
@@ -41,6 +43,7 @@ private:
     {
         d_cutter = d_fresh;
         d_origin.reset();
+        d_is_done = false;
         d_ticks = 0;
         d_rate = d_wanted_rate;
     }
@@ -50,6 +53,8 @@ private:
                    void*,
                    size_t) override
     {
+        if (d_is_done)
+            return size_t(WORK_DONE);
         const auto* samples = static_cast<const dsp::complex*>(in[0]);
         size_t done = 0;
         for (const tag_t& tag : tags_ahead(0, available[0])) {
@@ -112,6 +117,7 @@ private:
     dsp::window_cutter d_cutter;
     pmt::pmt_t d_origin;
     uint64_t d_ticks = 0;
+    bool d_is_done = false;
 };
 
 } // namespace

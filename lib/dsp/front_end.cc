@@ -12,7 +12,7 @@ namespace gr::aircomp::dsp {
 void front_end::apply(uint64_t position, size_t count, complex* samples) const
 {
     require_within("bits", bits, 1, 16);
-    noise.add(0, 0, position, count, samples);
+    noise.add({}, position, count, samples);
     const complex mirrored = gain * image, dc = leakage;
     const float direct = gain, levels = float(1 << (bits - 1));
     for (size_t i = 0; i < count; ++i)

@@ -11,7 +11,7 @@ namespace gr::aircomp {
 ///
 /// Stream in: samples with a USRP Source's tags. Positions count samples of the radio's clock from
 /// the first sample; a later `rx_time` moves them on by what an overflow lost. An `rx_rate` other
-/// than `sample_rate` is a fault.
+/// than `sample_rate` is a fault. The stream ends when the block that sends the requests does.
 ///
 /// Message in `request`: a dictionary with `position` and `length`. Message out `capture`: PDUs of
 /// samples, in the order of time. A window has its `position`, and is empty if any sample of it was

@@ -102,7 +102,10 @@ class learner(MessageBlock):
     def _send_model(self) -> None:
         self._pace.wait()
         model, round_number = self.training.server.model, self.training.next_round
-        sizes = {"rounds": self._settings.rounds, "values": self.training.server.aggregate_size}
+        sizes = {
+            "rounds": self._settings.rounds,
+            "update_size": self.training.server.aggregate_size,
+        }
         self.publish(
             "model", make_pdu(model, round=round_number, task=self._settings.task, **sizes)
         )

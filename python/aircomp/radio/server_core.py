@@ -116,7 +116,7 @@ class ServerCore(LinkedBlock[ServerLink]):
         size = len(self._model)
         if not 0 < size <= MAX_MODEL_VALUES:
             raise ValueError(f"a model must have 1 to {MAX_MODEL_VALUES:,} values, not {size:,}")
-        if (values := self._about.get("values", size)) != self._planned_values:
+        if (values := self._about.get("update_size", size)) != self._planned_values:
             self.plan, self._planned_values = survey(self.settings, values), values
         self.round, self._try, self._airtime_s = self._about["round"], 0, 0.0
         self._offer()
