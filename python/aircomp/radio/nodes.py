@@ -143,7 +143,8 @@ class preamble_server(_Server):
     ) -> None:
         ends = _noncoherent_ends(settings)
         core = PreambleServer(settings, ends, Logbook(settings, out, record, None))
-        search = core.frame.beacon.search(core.spacing)
+        # It reaches into the silence, or the closing beacon would set off another window.
+        search = core.frame.beacon.search(core.spacing + core.frame.beacon.length)
         super().__init__(core, ends, search, transmits=False)
 
 
