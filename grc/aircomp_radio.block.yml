@@ -29,7 +29,7 @@ parameters:
     default: '1'
     hide: part
 -   id: transmit_level_db
-    label: Level (dBFS)
+    label: Level over Full Scale (dB)
     dtype: real
     default: '-12'
     hide: part
@@ -122,7 +122,7 @@ documentation: |-
     devices, seed or reply delay differs from its own.
 
     Frequency is the carrier that the radios are tuned to. At 0 the flowgraph ends before it opens \
-    a radio. Level is a burst's mean power, over full scale.
+    a radio. The level is a burst's mean power.
 
     Timing: raise Beacon Delay if the server's sink prints L, and Reply Delay if a device's does.
 

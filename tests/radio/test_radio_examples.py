@@ -100,7 +100,7 @@ def test_the_soapy_pair_trains_through_the_stock_blocks(scripts, driver, tmp_pat
 
     simulated = aircomp.train(rounds=rounds, sample_rate=1e6, snr_db=None, threads=1)[-1]
     assert float(table(out / "metrics.csv")[-1]["accuracy"]) > simulated["accuracy"] - 0.02
-    # The sink of GNU Radio 3.10.5 may drop the very first burst, which moves the overflow on by one.
+    # The sink of GNU Radio 3.10.5 may drop the first burst, which moves the overflow on by one.
     voids = [int(row["void_bursts"]) for row in table(out / "rounds.csv")]
     assert voids[1:] == [0, 1] + [0] * (rounds - 3)
     for row in table(out / "devices.csv"):
