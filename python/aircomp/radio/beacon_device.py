@@ -1,0 +1,129 @@
+"""A device's side of the beacon protocol."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pmt
+
+from .. import _native
+from ..runtime.pdu import Pmt, make_dict
+from ..schemes.scheme import Ends
+from .beacon import RANGING, Arrival
+from .bursts import Clock, Samples, read_capture
+from .control.device_link import DeviceLink
+from .control.messages import Offer
+from .device_core import DeviceCore
+from .settings import RadioSettings
+
+_EVENTS = {
+    "time_error": "late_bursts",
+    "underflow": "underflows",
+    "underflow_in_packet": "underflows",
+}
+
+
+@dataclass(frozen=True)
+class _Reply:
+    offer: Offer
+    payloads: list[Samples]
+    scale: float
+
+
+class BeaconDevice(DeviceCore):
+    """Answers the one beacon that carries its offer's number, at the server's time and carrier.
+
+    Timed Capture sends to `capture`, and the USRP Sink to `async_msgs`.
+    """
+
+    def __init__(
+        self, settings: RadioSettings, device: int, ends: Ends, link_type: type[DeviceLink]
+    ) -> None:
+        super().__init__("device_node", settings, device, ends, link_type)
+        self.add_input("capture")
+        self.add_input("async_msgs")
+        self._pilot = self.frame.pilots.samples(device)
+
+    def on_start(self) -> None:
+        self._reply: _Reply | None = None
+        self.clock: Clock | None = None
+        self._anchor: int | None = None
+        self._cpu_s = time.process_time()
+        super().on_start()
+
+    def take_payloads(self, offer: Offer, payloads: list[Samples], scale: float) -> None:
+        self._reply = _Reply(offer, payloads, scale)
+
+    def drop_payloads(self) -> None:
+        self.health["missed_beacons"] += self._reply is not None
+        self._reply = None
+
+    def on_async_msgs(self, message: Pmt) -> None:
+        events = pmt.dict_ref(pmt.cdr(message), pmt.intern("event_code"), pmt.PMT_NIL)
+        for event, count in _EVENTS.items():
+            self.health[count] += pmt.list_has(events, pmt.intern(event))
+
+    def on_capture(self, pdu: Pmt) -> None:
+        entries, window = read_capture(pdu)
+        if "now" in entries:
+            self.clock = Clock.of_tick(entries)
+            if self.has_listener("progress"):
+                self.publish("progress", make_dict(now=entries["now"], bursts=self.bursts_sent))
+        elif self._reply and self.clock:
+            started_s = time.thread_time()
+            arrival = self.frame.beacon.find(window)
+            if arrival and arrival.number == self._reply.offer.beacon:
+                reply, self._reply = self._reply, None
+                self._answer(reply, arrival, entries["position"], self.clock, started_s)
+
+    def _answer(
+        self, reply: _Reply, arrival: Arrival, window_at: int, clock: Clock, started_s: float
+    ) -> None:
+        rate, feedback = self.frame.rate, reply.offer.feedback
+        # One crystal sets a radio's carrier and its sample rate, so each error tells the other.
+        clock_ratio = 1 / (1 + arrival.offset * rate / self.settings.frequency_hz)
+        self.health["clock_error_ppm"] = (clock_ratio - 1) * 1e6
+        offset, beacon_at = arrival.offset, window_at + arrival.position
+        if self.coherent:
+            beacon_at = self._on_grid(beacon_at, anew=feedback.advance_s is None)
+        if self.coherent or not self.settings.correction:
+            offset, clock_ratio = 0.0, 1.0
+        zero = beacon_at - (feedback.advance_s or 0.0) * rate
+        for index, (start, burst) in enumerate(self._bursts(reply)):
+            samples = _native.rotate(burst, offset, self.settings.amplitude * feedback.gain)
+            # Whole samples, since radios differ in what they make of a fraction.
+            position = round(zero + start * clock_ratio)
+            self.transmit(samples, tx_time=clock.time_tag(position))
+            if index == 0:
+                self.health["reaction_cpu_s"] = time.thread_time() - started_s
+        earlier_s, self._cpu_s = self._cpu_s, time.process_time()
+        self.health["round_cpu_s"] = self._cpu_s - earlier_s
+        self.report()
+
+    def _on_grid(self, position: float, anew: bool) -> int:
+        """Beacons start on ticks. With a shared clock that removes the estimate's noise, which
+        would tilt the subcarriers' phases."""
+        if anew or self._anchor is None:
+            self._anchor = round(position)
+        return self._anchor + round((position - self._anchor) / self.frame.tick) * self.frame.tick
+
+    def _bursts(self, reply: _Reply) -> Iterator[tuple[int, Samples]]:
+        """Each with its start after the beacon's."""
+        frame, feedback = self.frame, reply.offer.feedback
+        lengths = [len(payload) for payload in reply.payloads]
+        if feedback.advance_s is None:
+            start = frame.ranging_start(lengths, self.device) + frame.reach
+            yield start, frame.beacon.samples(RANGING)
+            return
+        for start, payload in zip(frame.starts(lengths), reply.payloads, strict=False):
+            yield start, np.concatenate([self._pilot, payload * self._payload_gain(reply)])
+
+    def _payload_gain(self, reply: _Reply) -> float:
+        """Undoes the mapper's own scaling, in amplitude for a coherent sum and else in power."""
+        feedback = reply.offer.feedback
+        gain = reply.scale / feedback.scale if self.sends_gain else 1.0
+        if self.coherent and not feedback.phases:
+            return 0.0
+        return min(gain if self.coherent else math.sqrt(gain), 1 / self.settings.amplitude)

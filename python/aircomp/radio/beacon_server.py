@@ -1,0 +1,171 @@
+"""The server's side of the beacon protocol."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..runtime.pdu import make_dict
+from ..schemes.scheme import Ends
+from .beacon import RANGING
+from .bursts import Clock, Samples, sink_pdu
+from .control.messages import Feedback
+from .frame import TICK_S
+from .logbook import Logbook
+from .pilots import Sounding
+from .reception import ReceivedBurst, Reception
+from .server_core import Finding, ServerCore
+from .settings import RadioSettings
+from .steering import Steering
+
+# An analog device further than this from the phase that it corrects for spoils the sum.
+_MOST_PHASE_ERROR = np.pi / 4
+
+
+class BeaconServer(ServerCore):
+    """Sends a timed beacon, cuts the replies by its own clock, and steers the devices."""
+
+    def __init__(self, settings: RadioSettings, ends: Ends, logbook: Logbook) -> None:
+        super().__init__("server_node", settings, ends, settings.devices, logbook)
+        self._coherent = ends.coherent
+
+    def on_start(self) -> None:
+        self._steering = Steering(self.settings.devices, self.settings.correction, self._coherent)
+        self._windows: dict[int, Samples] = {}
+        self._beacons = self._awaited = 0
+        super().on_start()
+
+    def prepare(self) -> None:
+        # Each device's last update stands in for its next, which saves a second exchange.
+        scales = [self.roster.statuses[device].scale for device in self.roster.ready]
+        self._scale = max([*scales, 1e-30])
+
+    def feedback(self, device: int) -> Feedback:
+        return self._steering.feedback(device, self._scale)
+
+    def forget(self, device: int) -> None:
+        self._steering.forget(device)
+
+    def go_on_air(self) -> None:
+        frame, tracks = self.frame, self._steering.tracks
+        beacon_at = self.now + round(self.settings.beacon_delay_s / TICK_S) * frame.tick
+        lengths = [header["length"] for header in self.plan]
+        self._ready = self.roster.ready
+        self._burst_starts = [beacon_at + start for start in frame.starts(lengths)[:-1]]
+        self._ranging_starts = {
+            device: beacon_at + frame.ranging_start(lengths, device)
+            for device, track in enumerate(tracks)
+            if track.advance_s is None and device in self.roster.expected
+        }
+        for start, length in zip(self._burst_starts, lengths, strict=True):
+            self._request(start, frame.pilots.length + length)
+        for start in self._ranging_starts.values():
+            self._request(start, frame.ranging_length)
+        beacon = frame.beacon.samples(self.number) * np.float32(self.settings.amplitude)
+        pdu, _ = sink_pdu(beacon, tx_time=Clock.of_tick(self.tick).time_tag(beacon_at))
+        self.publish("transmit", pdu)
+        self._beacons += 1
+        self._publish_progress()
+
+    def keep_time(self) -> None:
+        if self._windows and self.now >= self._awaited:
+            self._judge()
+        self._publish_progress()
+
+    def take_window(self, position: int, window: Samples) -> None:
+        self._windows[position] = window
+
+    def _request(self, position: int, length: int) -> None:
+        self.publish("request", make_dict(position=position, length=length))
+        self._awaited = position + length
+
+    def _publish_progress(self) -> None:
+        if self.has_listener("progress"):
+            entries = {"now": self.now, "bursts": self._beacons, "awaited": self._awaited}
+            self.publish("progress", make_dict(round=self.round, **entries))
+
+    def _judge(self) -> None:
+        lost = np.zeros(0, np.complex64)
+        windows, self._windows = self._windows, {}
+        captured = [windows.get(start, lost) for start in self._burst_starts]
+        soundings = [self.frame.pilots.measure(w) if len(w) else None for w in captured]
+        senders = np.array([self._sends_payload(k) for k in range(self.settings.devices)])
+        bursts = self._weigh(captured, soundings, senders)
+        intact = [sounding for sounding in soundings if sounding]
+        findings = [
+            self._range(device, windows.get(self._ranging_starts[device], lost))
+            if device in self._ranging_starts
+            else self._follow(device, intact, sender)
+            for device, sender in enumerate(senders)
+        ]
+        self._steering.level()
+        airtime = self.frame.beacon.length * (1 + len(self._ranging_starts))
+        airtime += sum(self.frame.pilots.length + header["length"] for header in self.plan)
+        self.conclude(Reception(bursts, self._sum_scale(findings)), findings, airtime)
+
+    def _sum_scale(self, findings: list[Finding]) -> float:
+        """Dithering devices each keep their own bound, and send with a power in proportion to it.
+        Their energies then add up as if all had used the mean bound."""
+        statuses = self.roster.statuses
+        bounds = [statuses[k].scale for k in statuses if findings[k].state == "present"]
+        return self._scale if self._coherent or not bounds else float(np.mean(bounds))
+
+    def _sends_payload(self, device: int) -> bool:
+        track = self._steering.tracks[device]
+        return track.advance_s is not None and not (self._coherent and track.responses is None)
+
+    def _weigh(
+        self, windows: list[Samples], soundings: list[Sounding | None], senders: NDArray[np.bool_]
+    ) -> list[ReceivedBurst]:
+        counts = [int(np.sum(sounding.present & senders)) for sounding in soundings if sounding]
+        devices = max([1, *counts])
+        weights = [self._weight(each, senders, devices) if each else 0.0 for each in soundings]
+        return [
+            ReceivedBurst(self.header(index, devices), window, self.frame.pilots.length, weight)
+            for index, (window, weight) in enumerate(zip(windows, weights, strict=True))
+        ]
+
+    def _weight(self, sounding: Sounding, senders: NDArray[np.bool_], devices: int) -> float:
+        """What makes the burst the sum of that many devices of unit power, or 0 to void it."""
+        heard = np.flatnonzero(sounding.present & senders)
+        if len(heard) < self.quorum:
+            return 0.0
+        if not self._coherent:
+            return float(sounding.powers[heard].mean() ** -0.5)
+        corrected = np.array([self._steering.tracks[device].responses for device in heard])
+        gains = (sounding.responses[heard] * np.exp(-1j * np.angle(corrected))).mean(axis=1)
+        if np.abs(np.angle(gains)).max() > _MOST_PHASE_ERROR:
+            return 0.0
+        return float(devices / gains.real.sum())
+
+    def _range(self, device: int, window: Samples) -> Finding:
+        arrival = self.frame.beacon.find(window)
+        if not arrival or arrival.number != RANGING:
+            return Finding("silent")
+        lateness = arrival.position - self.frame.reach
+        self._steering.take_range(device, lateness / self.frame.rate)
+        return self._finding("ranging", device, 0, lateness, arrival.offset, arrival.power)
+
+    def _follow(self, device: int, soundings: list[Sounding], is_sender: bool) -> Finding:
+        heard = [sounding for sounding in soundings if sounding.present[device]]
+        if not heard:
+            if soundings and device in self._ready:
+                self._steering.take_silence(device)
+            return Finding("silent" if device in self._ready else "missing")
+        delays, offsets, powers = np.array(
+            [(s.delays[device], s.offsets[device], s.powers[device]) for s in heard]
+        ).T
+        lateness_s = float(np.median(delays)) / self.frame.rate
+        self._steering.take_pilots(device, lateness_s, powers.mean(), heard[-1].responses[device])
+        state, worst = "present" if is_sender else "sounding", max(delays, key=abs)
+        return self._finding(state, device, len(heard), worst, offsets.mean(), powers.mean())
+
+    def _finding(
+        self, state: str, device: int, bursts: int, lateness: float, offset: float, power: float
+    ) -> Finding:
+        return Finding(
+            state,
+            bursts,
+            timing_error=float(lateness / self.settings.oversampling),
+            carrier_offset_hz=float(offset * self.frame.rate),
+            power_db=float(10 * np.log10(power)),
+            gain_db=self._steering.tracks[device].gain_db,
+        )

@@ -1,0 +1,169 @@
+"""The blocks that stand between a radio and the Learner or Edge Devices.
+
+A radio's sink must take its burst lengths from the tag `packet_len`.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from gnuradio import gr
+
+from .. import _native
+from ..schemes.chain import Chain
+from ..schemes.scheme import Ends
+from ..schemes.settings import LinkSettings
+from .beacon_device import BeaconDevice
+from .beacon_server import BeaconServer
+from .configure import checked, new_ends
+from .control.device_link import DeviceLink
+from .device_core import DeviceCore
+from .logbook import Logbook, Observer
+from .preamble import PreambleServer, SumPlayer
+from .server_core import CURVES, ServerCore
+from .settings import RadioSettings
+
+
+class Node(gr.hier_block2):  # type: ignore[misc]
+    """A block around a core that runs the protocol."""
+
+    def __init__(self, core: Any, receives: bool, transmits: bool) -> None:
+        signatures = (
+            gr.io_signature(int(has), int(has), gr.sizeof_gr_complex)
+            for has in (receives, transmits)
+        )
+        super().__init__(core.name(), *signatures)
+        self.core = core
+        if transmits:
+            source = _native.pdu_to_burst()
+            self.msg_connect(core, "transmit", source, "burst")
+            self.connect(source, self)
+
+    def expose_input(self, block: Any, port: str) -> None:
+        self.message_port_register_hier_in(port)
+        self.msg_connect(self, port, block, port)
+
+    def expose_outputs(self, *ports: str) -> None:
+        for port in ports:
+            self.message_port_register_hier_out(port)
+            self.msg_connect(self.core, port, self, port)
+
+    def add_capture(self, search: _native.BeaconSearch | None) -> None:
+        capture = _native.timed_capture(self.core.frame.rate, self.core.frame.tick, search)
+        self.connect(self, capture)
+        self.msg_connect(capture, "capture", self.core, "capture")
+        # Where nothing is requested, this still ends the stream when the core ends.
+        self.msg_connect(self.core, "request", capture, "request")
+
+
+class _Server(Node):
+    def __init__(
+        self, core: ServerCore, ends: Ends, search: _native.BeaconSearch | None, transmits: bool
+    ) -> None:
+        super().__init__(core, receives=True, transmits=transmits)
+        self.add_capture(search)
+        source = _native.pdu_to_burst()
+        self.msg_connect(core, "burst", source, "burst")
+        self.connect(source, *ends.receiver)
+        self.msg_connect(ends.receiver[-1], "aggregate", core, "received")
+        if ends.sends_gain:
+            self.msg_connect(core, "gain", ends.receiver[-1], "gain")
+        self.expose_input(core, "model")
+        self.expose_outputs("aggregate", "diagnostics", *CURVES)
+
+
+class _Device(Node):
+    def __init__(self, core: DeviceCore, receives: bool) -> None:
+        super().__init__(core, receives, transmits=True)
+        self.expose_outputs("model")
+
+    def add_transmitter(self, mapper: Any, last: Any) -> None:
+        sink = _native.burst_to_pdu()
+        self.expose_input(mapper, "update")
+        self.connect(last, sink)
+        self.msg_connect(sink, "burst", self.core, "burst")
+        if self.core.sends_gain:
+            self.msg_connect(mapper, "gain", self.core, "gain")
+
+
+class server_node(_Server):
+    """Takes the place of the chain, between the Learner and a USRP's source and sink.
+
+    In: `model`. Out: `aggregate`; `diagnostics`, a PDU for each device and try with a row of
+    devices.csv as its metadata; `timing`, `offset` and `power`, PDUs with a value for each device;
+    and `progress`, by which a virtual radio paces its clock.
+
+    Args:
+        out: a folder for devices.csv and rounds.csv.
+        record: whether each round's samples also go there, as SigMF.
+        observer: is called with each table's name and new rows.
+    """
+
+    def __init__(
+        self,
+        settings: RadioSettings,
+        out: str | Path | None = None,
+        record: bool = False,
+        observer: Observer | None = None,
+    ) -> None:
+        ends = new_ends(checked(settings))
+        logbook = Logbook(settings, out, record, observer)
+        super().__init__(BeaconServer(settings, ends, logbook), ends, None, transmits=True)
+        self.expose_outputs("progress")
+
+
+class device_node(_Device):
+    """Puts one device on the air, between Edge Devices and a USRP's source and sink.
+
+    In: `update`, and the sink's `async_msgs`. Out: `model`, and `progress` as for the server.
+    """
+
+    def __init__(
+        self, settings: RadioSettings, device: int, link_type: type[DeviceLink] = DeviceLink
+    ) -> None:
+        if not 0 <= device < settings.devices:
+            raise ValueError(f"device must be from 0 to {settings.devices - 1}, not {device}")
+        ends = new_ends(checked(settings))
+        core = BeaconDevice(settings, device, ends, link_type)
+        super().__init__(core, receives=True)
+        self.add_capture(core.frame.beacon.search())
+        mapper = ends.transmitter[0]
+        self.connect(*ends.transmitter)
+        self.add_transmitter(mapper, ends.transmitter[-1])
+        if ends.coherent:
+            self.msg_connect(core, "csi", mapper, "csi")
+        self.expose_input(core, "async_msgs")
+        self.expose_outputs("progress")
+
+
+class preamble_server(_Server):
+    """A `server_node` that only listens, on any radio, to one `sum_player`."""
+
+    def __init__(
+        self, settings: RadioSettings, out: str | Path | None = None, record: bool = False
+    ) -> None:
+        ends = _noncoherent_ends(settings)
+        core = PreambleServer(settings, ends, Logbook(settings, out, record, None))
+        # It reaches into the silence, or the closing beacon would set off another window.
+        search = core.frame.beacon.search(core.spacing + core.frame.beacon.length)
+        super().__init__(core, ends, search, transmits=False)
+
+
+class sum_player(_Device):
+    """Sends all devices through the simulated chain, and plays their sum on any radio.
+
+    In: `update`, of all devices. Out: `model`, and `simulated`, the aggregate without the radios.
+    """
+
+    def __init__(self, settings: RadioSettings) -> None:
+        super().__init__(SumPlayer(settings, _noncoherent_ends(settings)), receives=False)
+        chain = Chain(self, **settings.part(LinkSettings))
+        self.add_transmitter(chain.mapper, chain.mac)
+        self.message_port_register_hier_out("simulated")
+        self.msg_connect(chain.receiver, "aggregate", self, "simulated")
+
+
+def _noncoherent_ends(settings: RadioSettings) -> Ends:
+    ends = new_ends(checked(settings))
+    if ends.coherent:
+        raise ValueError(f"{settings.scheme} needs radios that share a clock, and timed bursts")
+    return ends

@@ -1,0 +1,117 @@
+"""For radios without timed transmit: one plays the sum of all devices, and another finds it.
+
+Each burst goes out behind a beacon of its own, whose number tells the try and the burst. Such
+radios may lack time stamps, so a second beacon follows: if it is out of place, samples were lost.
+"""
+
+import numpy as np
+
+from ..schemes.scheme import Ends
+from .beacon import RANGING, Arrival
+from .bursts import Samples
+from .control.messages import Offer
+from .device_core import DeviceCore
+from .logbook import Logbook
+from .reception import ReceivedBurst, Reception
+from .server_core import Finding, ServerCore
+from .settings import RadioSettings
+
+# How long a burst may sit in the buffers between the player's flowgraph and the server's.
+_LATENCY_S = 1.0
+# How far the two beacons may disagree, in samples and by drift. An overflow loses hundreds.
+_SLIP = 4
+_MOST_CLOCK_ERROR = 200e-6
+
+
+def _payload_room(settings: RadioSettings) -> int:
+    """The longest burst, in samples. Shorter ones are padded to it."""
+    symbol = settings.fft_size + settings.prefix
+    return (settings.burst_symbols * symbol + 2 * settings.padding) * settings.oversampling
+
+
+class SumPlayer(DeviceCore):
+    """Sends each round's bursts as soon as the simulated air has added them up."""
+
+    def __init__(self, settings: RadioSettings, ends: Ends) -> None:
+        super().__init__("sum_player", settings, 0, ends)
+
+    def take_payloads(self, offer: Offer, payloads: list[Samples], scale: float) -> None:
+        beacon = self.frame.beacon
+        amplitude, share = self.settings.amplitude, self.settings.devices**-0.5
+        for index, payload in enumerate(payloads):
+            # The silence lets the search finish with one burst before the next begins.
+            parts = [
+                beacon.samples((offer.beacon + index) % RANGING),
+                np.pad(payload, (0, _payload_room(self.settings) - len(payload))) * share,
+                beacon.samples(RANGING),
+                np.zeros(2 * beacon.length, np.complex64),
+            ]
+            self.transmit(np.concatenate(parts) * amplitude)
+
+
+class PreambleServer(ServerCore):
+    """Takes the bursts of the try as they are found, and voids those that never come."""
+
+    def __init__(self, settings: RadioSettings, ends: Ends, logbook: Logbook) -> None:
+        super().__init__("preamble_server", settings, ends, 1, logbook)
+        self._found: dict[int, tuple[Arrival, Samples] | None] | None = None
+        self._due: int | None = None
+        self.spacing: int = self.frame.beacon.length + _payload_room(settings)
+
+    def prepare(self) -> None:
+        self._found, self._due = {}, None
+
+    def go_on_air(self) -> None:
+        self._due = self.now + 2 * self._airtime() + self.frame.samples(_LATENCY_S)
+        self.keep_time()
+
+    def take_window(self, position: int, window: Samples) -> None:
+        if self._found is None:
+            return
+        opening = self.frame.beacon.find(window[: -self.spacing])
+        if not opening or opening.number == RANGING:
+            return
+        index = (opening.number - self.number) % RANGING
+        if index < len(self.plan):
+            self._found[index] = (opening, window) if self._is_whole(opening, window) else None
+            self.keep_time()
+
+    def _is_whole(self, opening: Arrival, window: Samples) -> bool:
+        closing = self.frame.beacon.find(window[self.spacing :])
+        if not closing or closing.number != RANGING:
+            return False
+        return abs(closing.position - opening.position) < _SLIP + _MOST_CLOCK_ERROR * self.spacing
+
+    def keep_time(self) -> None:
+        if self._found is None or self._due is None:
+            return
+        if len(self.plan) - 1 in self._found or self.now > self._due:
+            found, self._found = self._found, None
+            bursts = [self._burst(index, found.get(index)) for index in range(len(self.plan))]
+            finding = self._finding([each[0] for each in found.values() if each])
+            self.conclude(
+                Reception(bursts, self.roster.statuses[0].scale), [finding], self._airtime()
+            )
+
+    def _airtime(self) -> int:
+        return len(self.plan) * (self.spacing + self.frame.beacon.length)
+
+    def _burst(self, index: int, found: tuple[Arrival, Samples] | None) -> ReceivedBurst:
+        devices = self.settings.devices
+        if not found:
+            return ReceivedBurst(self.header(index, devices), np.zeros(0, np.complex64))
+        arrival, window = found
+        start = round(arrival.position) + self.frame.beacon.length
+        weight = (devices / arrival.power) ** 0.5
+        return ReceivedBurst(self.header(index, devices), window, start, weight, arrival.offset)
+
+    def _finding(self, arrivals: list[Arrival]) -> Finding:
+        if not arrivals:
+            return Finding("silent")
+        offset, power = np.mean([(arrival.offset, arrival.power) for arrival in arrivals], axis=0)
+        return Finding(
+            "present",
+            len(arrivals),
+            carrier_offset_hz=float(offset * self.frame.rate),
+            power_db=float(10 * np.log10(power)),
+        )

@@ -1,0 +1,83 @@
+"""The server's feedback loops for timing, power and phase."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .bursts import Samples
+from .control.messages import Feedback
+
+# Shares of a measured error that are corrected in one round. Both are slow, so that they follow
+# the mean and not the fading. Timing starts faster, as a plain mean of the measurements so far.
+_TIMING_STEP = 0.1
+_POWER_STEP = 0.1
+_LEAST_GAIN_DB = -30.0
+_SILENCES_BEFORE_RANGING = 3
+
+
+@dataclass
+class _Track:
+    advance_s: float | None
+    gain_db: float = 0.0
+    responses: Samples | None = None
+    silences: int = 0
+    measurements: int = 1
+
+
+class Steering:
+    """Without `correction` every device sends by its own clock, and is never ranged.
+
+    Coherent devices keep their first timing and gain, since a change would spoil the phases.
+    """
+
+    def __init__(self, devices: int, correction: bool, coherent: bool) -> None:
+        self._first_advance_s = None if correction else 0.0
+        self._coherent = coherent
+        self._is_tracking = correction and not coherent
+        self._powers_db: dict[int, float] = {}
+        self.tracks = [_Track(self._first_advance_s) for _ in range(devices)]
+
+    def feedback(self, device: int, scale: float) -> Feedback:
+        track = self.tracks[device]
+        return Feedback(
+            advance_s=track.advance_s,
+            gain=10 ** (track.gain_db / 20),
+            phases=None if track.responses is None else np.angle(track.responses).tolist(),
+            scale=scale,
+        )
+
+    def forget(self, device: int) -> None:
+        self.tracks[device] = _Track(self._first_advance_s)
+
+    def take_range(self, device: int, lateness_s: float) -> None:
+        self.tracks[device].advance_s = lateness_s
+
+    def take_silence(self, device: int) -> None:
+        track = self.tracks[device]
+        track.silences += 1
+        if track.silences == _SILENCES_BEFORE_RANGING:
+            self.forget(device)
+
+    def take_pilots(self, device: int, lateness_s: float, power: float, responses: Samples) -> None:
+        self._powers_db[device] = float(10 * np.log10(power))
+        track = self.tracks[device]
+        track.silences = 0
+        if self._coherent:
+            track.responses = responses
+        if self._is_tracking and track.advance_s is not None:
+            track.measurements += 1
+            track.advance_s += max(_TIMING_STEP, 1 / track.measurements) * lateness_s
+
+    def level(self) -> None:
+        """After a try's pilots: turn the strong devices down, while the weakest keeps full gain."""
+        powers_db, self._powers_db = self._powers_db, {}
+        if not (self._is_tracking and powers_db):
+            return
+        mean_db = sum(powers_db.values()) / len(powers_db)
+        wanted = {
+            device: self.tracks[device].gain_db - _POWER_STEP * (power_db - mean_db)
+            for device, power_db in powers_db.items()
+        }
+        highest_db = max(wanted.values())
+        for device, gain_db in wanted.items():
+            self.tracks[device].gain_db = max(gain_db - highest_db, _LEAST_GAIN_DB)

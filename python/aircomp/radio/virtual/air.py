@@ -1,0 +1,128 @@
+"""The air between virtual radios, which owns the true time.
+
+Time moves only while the server waits for samples, and only as fast as the nodes react to them.
+Devices hear the server and the server hears the devices, each through the Fading MAC.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from ... import _native
+from ...schemes.parts import Parts
+from ..bursts import Samples, chain_pdu, read_samples
+from ..frame import TICK_S, Frame
+from ..pipeline import Pipeline, survey
+from .cable import Burst, Settled, Signal
+from .settings import VirtualSettings
+from .station import Station, Transmission
+
+Tap = Callable[[Station, Transmission], None]
+"""Is shown the server's radio and each burst on the air, as it was sent."""
+
+_LONGEST_STEP_S = 0.1
+# Silence around a burst, for the channel's delays; in samples before oversampling.
+_MARGIN = 64
+
+
+class Air(Pipeline):
+    """Use it in a `with`, which runs its Fading MAC.
+
+    Attributes:
+        stations: the radios that are switched on, by number.
+    """
+
+    def __init__(self, settings: VirtualSettings, tap: Tap | None = None) -> None:
+        parts = Parts(settings)
+        channel = parts.channel() | {"snr_db": None}  # each radio adds its own noise
+        mac = _native.fading_mac(parts.waveform, settings.devices, settings.seed, **channel)
+        self._source = _native.pdu_to_burst()
+        super().__init__([self._source, mac, _native.burst_to_pdu()], "burst")
+        self._header = survey(settings, 1)[0]
+        self._frame = Frame(settings)
+        self._gain = 1 / settings.amplitude
+        self._margin = _MARGIN * settings.oversampling
+        self._tap = tap
+        self._pending: list[Transmission] = []
+        self._beacons = 0
+        self._beacon_s = 0.0
+        self.stations: dict[int, Station] = {}
+        self.now_s = 0.0
+
+    def take_signal(self, station: Station, signal: Signal, samples: Samples) -> None:
+        if isinstance(signal, Settled):
+            station.settled = signal
+        elif isinstance(signal, Burst) and (
+            burst := station.accept(signal.position, samples, self.now_s)
+        ):
+            self._pending.append(burst)
+
+    def switch_off(self, number: int) -> None:
+        self._pending = [burst for burst in self._pending if burst.sender.number != number]
+        self.stations.pop(number).cable.connection.close()
+
+    def advance(self) -> None:
+        """Move on, as long as the server needs it and no node is still reacting."""
+        server = self.stations.get(0)
+        while server and server.settled.now < server.settled.awaited and self._is_settled():
+            self._step(server)
+
+    def _is_settled(self) -> bool:
+        radios = self.stations.values()
+        return all(radio.delivered - radio.settled.now < self._frame.tick for radio in radios)
+
+    def _step(self, server: Station) -> None:
+        beacons = [burst for burst in self._pending if burst.sender is server]
+        # A beacon is noticed within its own length, and its replies must be known in time.
+        stops_s = [2 * beacon.end_s - beacon.start_s for beacon in beacons]
+        stops_s += [server.time_s(server.settled.awaited), self.now_s + _LONGEST_STEP_S]
+        self.now_s = max(self.now_s, min(stops_s)) + TICK_S
+        for group in self._due_groups():
+            self._carry(server, group)
+        for station in self.stations.values():
+            station.deliver(self.now_s)
+
+    def _due_groups(self) -> Iterator[list[Transmission]]:
+        """Bursts that overlap, as long as the first has begun."""
+        pending = self._pending
+        pending.sort(key=lambda burst: burst.start_s, reverse=True)
+        while pending and pending[-1].start_s < self.now_s + self._margin / self._frame.rate:
+            group = [pending.pop()]
+            while pending and pending[-1].start_s < group[0].end_s:
+                group.append(pending.pop())
+            yield group
+
+    def _carry(self, server: Station, group: list[Transmission]) -> None:
+        uplink = [burst for burst in group if burst.sender is not server]
+        for burst in group:
+            if self._tap:
+                self._tap(server, burst)
+            if burst.sender is server:
+                self._beacons, self._beacon_s = self._beacons + 1, burst.start_s
+                for station in self.stations.values():
+                    if station is not server:
+                        self._fade(station, [burst])
+        if uplink:
+            self._fade(server, uplink)
+
+    def _fade(self, receiver: Station, bursts: list[Transmission]) -> None:
+        """A device's channel is the same both ways, and is drawn anew with each beacon."""
+        first = math.floor(receiver.position(bursts[0].start_s)) - self._margin
+        length = math.ceil(receiver.position(max(b.end_s for b in bursts))) + self._margin - first
+        signals: dict[int, Samples] = {}
+        for burst in bursts:
+            device = (burst.sender.number or receiver.number) - 1
+            samples = receiver.tune_in(burst, first, length, self._gain)
+            signals[device] = np.add(signals[device], samples) if device in signals else samples
+        start = max(0, self._frame.samples(bursts[0].start_s - self._beacon_s))
+        entries = {
+            "round": self._beacons,
+            "devices": len(signals),
+            "length": length,
+            "start": start,
+        }
+        for device, samples in signals.items():
+            header = self._header | entries | {"device": device}
+            self.post(self._source, "burst", chain_pdu(header, samples))
+        receiver.expect(first, read_samples(self.take()))
