@@ -13,7 +13,7 @@ from .frontier_plan import BASELINE, DIGITS, FAST, MNIST, PARTS, QUICK, Course, 
 from .frontier_race import Curve, cost_at, race
 from .report import Report
 
-_CELL = {"devices": 50, "cell_radius_m": 50.0, "partition": "label"}
+_CELL: dict[str, Any] = {"devices": 50, "cell_radius_m": 50.0, "partition": "label"}
 _SNR_DB, _LOW_SNR_DB = 20, 0
 _TUNING_SEED = 101
 _WAYPOINT_BELOW = 0.02  # the curves are steeper there, so chance moves the crossing less
@@ -113,7 +113,7 @@ def _entries(course: Course, steps: dict[str, Step]) -> Iterator[_Entry]:
 
     # Unless tuned, whatever steps along signs takes the baseline's step, and the rest a default.
     for added, name in enumerate(list(PARTS)[:-1], 1):
-        settings: dict[str, Any] = {"scheme": FAST}
+        settings = {"scheme": FAST}
         settings |= steps[BASELINE]._asdict() if added == 1 else {}
         for undoing in list(PARTS.values())[added:]:
             settings |= undoing
