@@ -91,6 +91,10 @@ def test_tiny_errors_keep_their_precision():
         ((1, 0), {"doppler_hz": 100}, "Doppler"),
         ((1, 0), {"timing_jitter_s": 1e-8}, "jitter"),
         ((1, 0), {"symbols": 10**9}, "symbols"),
+        ((1, 0), {"carrier_spread_hz": 1e5}, "carrier offset"),
+        ((1, 0), {"antennas": 4}, "antenna"),
+        ((1, 0), {"repetitions": 4}, "repetition"),
+        ((1, 0), {"scheme": "fsk-mv"}, "spread votes"),
     ],
 )
 def test_cases_without_a_theory_are_refused(split, settings, cause):

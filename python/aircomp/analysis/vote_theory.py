@@ -104,9 +104,14 @@ def _require_gaussian(link: Link, parts: Parts) -> None:
     given = link.settings
     if not isinstance(parts.scheme, VoteScheme):
         raise ValueError(f"{given.scheme} has no energy detector")
+    if parts.scheme.spreading is None or not parts.scheme.gives_signs:
+        raise ValueError(f"the theory is for spread votes, which {given.scheme} doesn't send")
+    if given.repetitions > 1 or given.antennas > 1:
+        raise ValueError("the theory is for one repetition and one antenna")
     if _native.DelayProfile(_native.ChannelSettings(**parts.channel())).direct:
         raise ValueError(f"the theory needs Rayleigh fading, which {given.channel} lacks")
-    if link.method == "samples" or given.timing_jitter_s:
+    has_offsets = given.carrier_spread_hz or any(given.carrier_offset_hz)
+    if link.method == "samples" or given.timing_jitter_s or has_offsets:
         raise ValueError(
             "the theory needs delays that fit the prefix, shortcuts on, and no Doppler,"
             " carrier offset or timing jitter"
@@ -127,6 +132,7 @@ def _covariances(
     count, span = waveform.subcarriers, 2 * (waveform.guard_bins + 1)
     subcarriers = np.arange(count) - count // 2
     assert isinstance(parts.scheme, VoteScheme)
+    assert parts.scheme.spreading is not None
     matched = np.conj(coefficients_for(waveform, parts.scheme.spreading))
     # The bins of any vote are those of the first, once the subcarriers have been turned.
     first_bins = np.arange(span) - waveform.lead_bins
