@@ -86,7 +86,10 @@ DAMAGES = {
     "nan": (poisoned(np.nan), "NaN or infinity"),
     "infinity": (poisoned(np.inf), "NaN or infinity"),
     "cut short": (lambda b: joined([shortened(b[0]), *b[1:]]), "cut short"),
-    "cut at the end": (lambda b: joined([*b[:-1], shortened(b[-1], len(b[-1].items) // 2)]), "cut short|ended"),
+    "cut at the end": (
+        lambda b: joined([*b[:-1], shortened(b[-1], len(b[-1].items) // 2)]),
+        "cut short|ended",
+    ),
     "last missing": (lambda b: joined(b[:-1]), "missing|ended"),
     "first missing": (lambda b: joined(b[1:]), "missing|differ|twice"),
     "repeated": (lambda b: joined([b[0], *b]), "missing|twice"),

@@ -60,6 +60,7 @@ def contents(folder):
 @pytest.mark.parametrize("averaging", ["none", "tail", "k-weighted"])
 def test_a_stopped_run_ends_as_an_unbroken_one(engine, scheme, averaging):
     settings = {"engine": engine, "scheme": scheme, "averaging": averaging, "evaluate_every": 5}
+    settings["local_steps"] = 1  # so that `stop_in` counts rounds
     train("whole", **settings)
     for stop_in in 1, 3, 9:
         with pytest.raises((ValueError, aircomp.FlowgraphError), match="stopped"):

@@ -23,7 +23,7 @@ from .server_core import CURVES, ServerCore
 from .settings import RadioSettings
 
 
-class Node(gr.hier_block2):  # type: ignore[misc]
+class Node(gr.hier_block2):
     """A block around a core that runs the protocol."""
 
     def __init__(self, core: Any, receives: bool, transmits: bool) -> None:

@@ -97,7 +97,7 @@ class Link:
     def memory(self) -> NDArray[np.float32]:
         """What the devices carry into the next round: empty without an error memory."""
         with self._lock:
-            return self._engine.memory() if self._has_memory else np.zeros(0, np.float32)
+            return np.asarray(self._engine.memory() if self._has_memory else [], np.float32)
 
     def set_memory(self, memory: ArrayLike) -> None:
         """Go on from an earlier memory()."""

@@ -69,7 +69,7 @@ def _race(report: Report, course: Course, entries: list[_Entry]) -> _Results:
 
 
 def _point(report: Report, course: Course, settings: dict[str, Any]) -> dict[str, Any]:
-    point = _CELL | course.settings | {"snr_db": _SNR_DB, "rounds": course.rounds} | settings
+    point = {**_CELL, **course.settings, "snr_db": _SNR_DB, "rounds": course.rounds, **settings}
     if course is MNIST:
         point["data"] = report.data
     backoff_db = least_backoff_db(**{name: point[name] for name in NARROW if name in point})
