@@ -16,7 +16,7 @@ TIMEOUT_S = 120
 _PACKETS_PER_SECOND = 1000
 
 
-class Source(gr.sync_block):  # type: ignore[misc]
+class Source(gr.sync_block):
     """Repeats a pattern and its tags for `items` items: at once, or as a radio would at `rate`."""
 
     def __init__(
@@ -45,7 +45,7 @@ class Source(gr.sync_block):  # type: ignore[misc]
         return count or _WORK_DONE
 
 
-class Sink(gr.sync_block):  # type: ignore[misc]
+class Sink(gr.sync_block):
     """Drops what a row of blocks sends, or keeps it.
 
     A mapper waits for updates for ever, so after `items` the first block is told to end.

@@ -18,7 +18,7 @@ _RESAMPLER_LEAD = 3  # channel_model's resampler drops these first samples
 _SINUSOIDS = 8  # as selective_fading_model's manual advises
 
 
-class _NumpyRapp(gr.sync_block):  # type: ignore[misc]
+class _NumpyRapp(gr.sync_block):
     def __init__(self, smoothness: float) -> None:
         super().__init__("numpy_rapp", [np.complex64], [np.complex64])
         self._amplifier = Amplifier(smoothness)

@@ -1,7 +1,5 @@
 """The server's side of a round: turn an aggregate into the next model."""
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -68,7 +66,7 @@ class Server:
             metrics = {"round": round_number, "step": step}
             if round_number % self._evaluate_every == 0 or round_number == self._settings.rounds:
                 metrics |= self._task.evaluate(self.result)
-        if not all(map(math.isfinite, metrics.values())):
+        if not all(abs(value) < _LARGEST_NORM for value in metrics.values()):
             raise _diverged(round_number)
         return metrics
 

@@ -66,10 +66,9 @@ class Link:
         rows = self._rows(values)
         with self._lock:
             number = self._number(round)
-            aggregate: NDArray[np.float32]
             aggregate, self.energies, self.airtime_s, self.energy = self._engine.run(rows, number)
             self.round = number
-        return aggregate
+        return np.asarray(aggregate)
 
     def transmit(
         self, values: ArrayLike, device: int = 0, round: int | None = None
