@@ -12,7 +12,8 @@ import click
     type=click.Path(dir_okay=False, path_type=Path),
     help="A new .npz file for the arrays `rounds` and `aggregates`.",
 )
-def replay(recording: Path, out: Path | None) -> None:
+@click.option("--scheme", help="FILE.py:NAME, if the run had a scheme of your own.")
+def replay(recording: Path, out: Path | None, scheme: str | None) -> None:
     """Put recorded rounds through the receiver, and compare their aggregates with the run's.
 
     RECORDING is a run's folder, or one SigMF file in it.
@@ -23,7 +24,7 @@ def replay(recording: Path, out: Path | None) -> None:
 
     if out and out.exists():
         raise FileExistsError(f"{out} exists; choose another file")
-    rounds = list(recordings.replay(recording))
+    rounds = list(recordings.replay(recording, scheme))
     if out:
         with out.open("xb") as file:
             aggregates = [each.aggregate for each in rounds]

@@ -1,7 +1,9 @@
 """Rounds as SigMF recordings, and their replay through the receiver."""
 
+import shlex
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,10 @@ from sigmf import SigMFFile, sigmffile
 from sigmf.error import SigMFError
 
 from .. import _native
+from ..runtime.own_code import names_code
 from ..runtime.pdu import read_pdu
+from ..schemes.scheme import find_scheme
+from .bursts import Header
 from .configure import new_ends
 from .pipeline import Pipeline
 from .reception import ReceivedBurst, Reception
@@ -88,14 +93,17 @@ class Recorder:
         recording.tofile(data.with_suffix(".sigmf-meta"), skip_validate=True)  # takes 0.1 s
 
 
-def replay(path: str | Path) -> Iterator[Replayed]:
-    """Put a recording, or each in a folder or in a run's folder, through its scheme's receiver."""
+def replay(path: str | Path, scheme: str | None = None) -> Iterator[Replayed]:
+    """Put a recording, or each in a folder or in a run's folder, through its scheme's receiver.
+
+    `scheme` replaces the recorded one. FILE.py:NAME runs code, so it is only ever taken from here.
+    """
     path = Path(path)
     found = sorted([*path.glob(_PATTERN), *path.glob(f"recording/{_PATTERN}")])
     if path.is_dir() and not found:
         raise FileNotFoundError(f"{path} holds no SigMF recording; was the run made with `record`?")
     for file in found or [path]:
-        about, reception = _read(file)
+        about, reception = _read(file, scheme)
         metadata, aggregate = _receive(about.settings, reception)
         yield Replayed(
             file, metadata["round"], aggregate, _checksum(aggregate) == about.aggregate_crc32
@@ -106,19 +114,42 @@ def _checksum(aggregate: NDArray[np.float32]) -> int:
     return zlib.crc32(aggregate.tobytes())
 
 
-def _read(path: Path) -> tuple[_Round, Reception]:
-    try:
+def _read(path: Path, scheme: str | None) -> tuple[_Round, Reception]:
+    with _blaming(path):
         recording = sigmffile.fromfile(path)
-        about = _Round.model_validate(recording.get_global_field("aircomp:round"))
+        entry = recording.get_global_field("aircomp:round")
+        recorded = entry["settings"]["scheme"]
+    if scheme:
+        find_scheme(scheme)  # so that a mistake in it isn't blamed on the recording
+    elif names_code(recorded):
+        raise ValueError(
+            f"{path} names a scheme that runs code, which a file alone may not do;"
+            f" if you trust it, add --scheme {shlex.quote(recorded)}"
+        )
+    with _blaming(path):
+        entry["settings"]["scheme"] = scheme or recorded
+        about = _Round.model_validate(entry)
         samples = recording.read_samples()
         bursts = [_read_burst(notes, samples) for notes in recording.get_annotations()]
         bursts.sort(key=lambda burst: burst.header["index"])
-        if len(bursts) != bursts[0].header["bursts"]:
-            raise ValueError("some of its bursts are missing")
+        _require_one_round([burst.header for burst in bursts])
+    return about, Reception(bursts, about.scale)
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
     except (SigMFError, ValueError, LookupError, TypeError, AttributeError) as error:
         cause = str(error).partition("\n")[0]
         raise ValueError(f"{path} is damaged, or no recording of gr-aircomp: {cause}") from None
-    return about, Reception(bursts, about.scale)
+
+
+def _require_one_round(headers: list[Header]) -> None:
+    """The receiver would wait forever for the rest of one."""
+    found = [(each["round"], each["size"], each["bursts"], each["index"]) for each in headers]
+    if found != [(*found[0][:2], len(found), index) for index in range(len(found))]:
+        raise ValueError("some of its bursts are missing, or of another round")
 
 
 def _read_burst(notes: dict[str, Any], samples: NDArray[np.complex64]) -> ReceivedBurst:

@@ -14,7 +14,8 @@ from typing import Any
 
 def names_code(setting: object) -> bool:
     """Whether it is FILE.py:NAME. That runs code, so a data file must not choose it."""
-    return isinstance(setting, str) and re.fullmatch(r".+\.py:\w+", setting.strip()) is not None
+    # In any case, as other names are put in lower case, which would turn `.PY` into `.py`.
+    return isinstance(setting, str) and bool(re.fullmatch(r"(?i).+\.py:\w+", setting.strip()))
 
 
 def short_name(setting: str) -> str:

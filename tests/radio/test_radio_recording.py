@@ -1,0 +1,65 @@
+"""What a recording or a settings file may not make a program do."""
+
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from gnuradio import aircomp
+from gnuradio.aircomp.cli import main
+from gnuradio.aircomp.radio.pipeline import survey
+from gnuradio.aircomp.radio.reception import ReceivedBurst, Reception
+from gnuradio.aircomp.radio.recording import Recorder
+from support.radio import settings_in
+
+OWN_SCHEME = """
+from pathlib import Path
+from gnuradio import aircomp
+Path(__file__).with_suffix(".ran").touch()
+mine = aircomp.VoteScheme()
+"""
+
+
+@pytest.fixture
+def meta(tmp_path):
+    """The file that describes a recorded round of two silent bursts."""
+    settings = settings_in(tmp_path)
+    bursts = [
+        ReceivedBurst(header | {"summed": 1}, np.zeros(header["length"], "c8"))
+        for header in survey(settings, 650)
+    ]
+    Recorder(tmp_path, settings).add(Reception(bursts), np.zeros(650, "f4"))
+    return tmp_path / "000001.sigmf-meta"
+
+
+@pytest.fixture
+def code(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "own.py").write_text(OWN_SCHEME)
+    return tmp_path / "own.py"
+
+
+@pytest.mark.parametrize("scheme", ["own.py:mine", " own.PY:mine"])
+def test_a_recording_runs_no_code_unless_the_user_names_it(meta, code, scheme):
+    meta.write_text(meta.read_text().replace('"csc-mv"', json.dumps(scheme)))
+    assert "if you trust it, add --scheme" in CliRunner().invoke(main, ["replay", "."]).output
+    assert not code.with_suffix(".ran").exists()
+    trusting = CliRunner().invoke(main, ["replay", ".", "--scheme", "own.py:mine"])
+    assert "All 1 aggregates equal" in trusting.output
+
+
+@pytest.mark.parametrize("command", ["train", "testbed"])
+def test_capitals_do_not_let_a_settings_file_run_code(code, command):
+    code.with_name("run.yaml").write_text("scheme: own.PY:mine\nrounds: 0")
+    output = CliRunner().invoke(main, [command, "run.yaml"]).output
+    assert not code.with_suffix(".ran").exists()
+    assert "a file alone may not" in output
+
+
+@pytest.mark.parametrize("entry", ["index", "round", "bursts", "size"])
+def test_bursts_that_make_no_round_are_refused(meta, entry):
+    content = json.loads(meta.read_text())
+    content["annotations"][-1]["aircomp:burst"]["header"][entry] += 1
+    meta.write_text(json.dumps(content))
+    with pytest.raises(ValueError, match="is damaged"):
+        list(aircomp.replay(meta))
