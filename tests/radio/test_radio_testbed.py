@@ -5,8 +5,11 @@ import json
 import numpy as np
 import pytest
 import sigmf
+import zmq
 from gnuradio import aircomp
+from gnuradio.aircomp.experiments.testbed import bench
 from gnuradio.aircomp.learning.tasks import make_task
+from gnuradio.aircomp.radio.control.messages import MAX_UPLINK_BYTES, UPLINK, Status
 from gnuradio.aircomp.radio.frame import Frame
 from gnuradio.aircomp.radio.virtual.settings import VirtualSettings
 from support.processes import AIRCOMP, run_program
@@ -134,6 +137,31 @@ def test_training_survives_every_mishap_and_uses_no_damaged_burst(tmp_path):
     assert {each.round: np.flatnonzero(each.aggregate == 0).tolist() for each in replayed} == {
         number: [*range(512)] if number == 13 else [] for number in range(1, 23)
     }
+
+
+def test_training_goes_on_among_bad_control_messages(tmp_path, caplog):
+    given = bench.TestbedSettings(devices=2, rounds=6, channel="awgn", deadline_s=600)
+    testbed = bench.Bench(given)
+    status = UPLINK.encode(Status(session="a" * 32, sequence=1, device=0, settings=given.shared()))
+    oversized = bytes(MAX_UPLINK_BYTES + 1)
+    with zmq.Context() as context, context.socket(zmq.DEALER) as peer:
+        peer.linger = 0
+
+        def pester(name, rows):
+            if name == "metrics" and rows[0]["round"] == 1:
+                peer.connect(testbed._job.address)
+                for message in b"junk", status[:-1], status, status:
+                    peer.send(message)
+            elif name == "metrics" and rows[0]["round"] == 4:
+                peer.send(oversized)
+
+        testbed.play(tmp_path, pester)
+    for cause in "not of this protocol", "checksum is wrong", "another host", "a replay":
+        assert cause in caplog.text
+    for device in 0, 1:
+        assert states(tmp_path, device) == dict.fromkeys(range(1, 7), "present")
+    losses = [float(row["loss"]) for row in table(tmp_path / "metrics.csv")]
+    assert losses[5] < losses[0]
 
 
 def test_a_killed_server_resumes_and_the_devices_follow(tmp_path):
