@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gnuradio import gr
+from threadpoolctl import threadpool_limits
 
 from .. import _native
 from ..learning.devices import Devices
@@ -52,11 +53,11 @@ class Run:
         if out is None:
             if resume:
                 raise ValueError("`resume` needs `out`, the folder of the run")
-            return self._play()
+            return self._play_on_one_blas_thread()
         folder = RunFolder(out, self.experiment, self.training, resume)
         self._observers.insert(0, folder.add)
         try:
-            self._play()
+            self._play_on_one_blas_thread()
         finally:
             folder.save(self.title)
 
@@ -67,6 +68,11 @@ class Run:
         return (
             f"{given.task} over {given.scheme}: {given.devices} devices, {given.channel}, {noise}"
         )
+
+    def _play_on_one_blas_thread(self) -> None:
+        """BLAS rounds differently on another number of threads."""
+        with threadpool_limits(1, "blas"):
+            self._play()
 
     def _report(self, metrics: Metrics) -> None:
         for observer in self._observers:
