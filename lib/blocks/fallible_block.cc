@@ -10,6 +10,12 @@
 #include <algorithm>
 
 namespace gr::aircomp {
+namespace {
+
+/// Whether this block's thread, which is new after each start or unlock(), goes on with a run.
+thread_local bool is_resumed = false;
+
+} // namespace
 
 fallible_block::fallible_block()
 {
@@ -36,7 +42,8 @@ bool fallible_block::has_msg_port(pmt::pmt_t port)
 
 bool fallible_block::start()
 {
-    if (detail() == d_run) {
+    is_resumed = detail() == d_run;
+    if (is_resumed) {
         guarded([this] {
             refuse_untagged_leftovers();
             resume();
@@ -153,7 +160,8 @@ void fallible_block::guarded(const std::function<void()>& action, bool even_afte
         action();
     } catch (const std::exception& error) {
         d_failed = true;
-        record_fault(name() + ": " + error.what());
+        record_fault(name() + ": " + error.what() +
+                     (is_resumed && d_carries_bursts ? " (after lock() and unlock())" : ""));
         // A block with a stream input ignores its own "done" while it waits, so tell the others
         // too.
         finish();
