@@ -70,6 +70,7 @@ def receiver(samples: int, real_time: bool = False, **numerology: Any) -> Job:
     """Receives a recorded round over and over."""
     waveform = aircomp.Waveform(**numerology)
     recording, tags = _record(_votes(_RECORDED_BURSTS * waveform.burst_symbols, waveform), waveform)
+    samples += -samples % len(recording)  # a round that is cut short would be a fault
     source = Source(recording, samples, tags, waveform.stream_rate if real_time else None)
     return Line(source, *_receiver(waveform)).job(evidence=lambda: _example(waveform))
 

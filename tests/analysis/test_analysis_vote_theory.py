@@ -38,7 +38,7 @@ def test_tabulated_vote_errors(plus, minus, vote_snr_db):
 def test_orthogonal_bins_give_the_simple_formula(plus, minus, snr_db):
     settings = {"votes_per_symbol": 3, "guard": 0}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(SCHEMES, "pulses", VoteScheme("flat", backoff_db=None))
+        patch.setitem(SCHEMES, "pulses", VoteScheme("flat"))
         exact = analysis.vote_error(
             plus, minus, "pulses", symbols=3, channel="flat", snr_db=snr_db, **settings
         )

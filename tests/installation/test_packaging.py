@@ -59,7 +59,7 @@ def test_the_dependencies_are_what_the_source_imports():
     }
     project = pytest.importorskip("tomllib").loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
-    declared = ["numpy", *project["dependencies"], *extras["torch"], *extras["dask"]]
+    declared = ["numpy", *project["dependencies"], *extras["torch"]]  # Dask is imported by name
     assert imported == {Requirement(need).name for need in declared}
 
 

@@ -29,5 +29,5 @@ def test_every_setting_has_a_line_of_help():
 
 
 def test_settings_import_without_numpy():
-    script = f"import runpy, sys; runpy.run_path({settings.__file__!r}); print(*sys.modules)"
+    script = f"import sys, {settings.__name__}; print(*sys.modules)"
     assert "numpy" not in subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -13,7 +13,6 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These open a window or take minutes, and have tests of their own.
 ONLY_PARSED = ("grc", "reproduce")
-SHORTENED = {"testbed": ["--rounds", "3"]}
 
 
 def blocks(page, language):
@@ -49,7 +48,9 @@ def test_a_pages_commands_run_from_top_to_bottom(page, checkout):
         if name in ONLY_PARSED:
             assert main.commands[name].make_context(name, arguments).params
             continue
-        command = [AIRCOMP, name, *arguments, *SHORTENED.get(name, [])]
+        if name == "testbed":  # only as long as its faults need
+            arguments += ["--rounds", "41" if "--faults" in arguments else "3"]
+        command = [AIRCOMP, name, *arguments]
         result = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True)
         assert result.returncode == 0, f"{command}: {result.stderr}"
 
