@@ -37,7 +37,8 @@ class Run:
         self.experiment = experiment.model_copy(update={"data": data})
         self._observers: list[Callable[[Metrics], None]] = []
         build = self._build_link if experiment.engine == "link" else self._build_blocks
-        self._play = build(task)
+        with _one_blas_thread():
+            self._play = build(task)
 
     def play(
         self,
@@ -53,11 +54,13 @@ class Run:
         if out is None:
             if resume:
                 raise ValueError("`resume` needs `out`, the folder of the run")
-            return self._play_on_one_blas_thread()
+            with _one_blas_thread():
+                return self._play()
         folder = RunFolder(out, self.experiment, self.training, resume)
         self._observers.insert(0, folder.add)
         try:
-            self._play_on_one_blas_thread()
+            with _one_blas_thread():
+                self._play()
         finally:
             folder.save(self.title)
 
@@ -68,11 +71,6 @@ class Run:
         return (
             f"{given.task} over {given.scheme}: {given.devices} devices, {given.channel}, {noise}"
         )
-
-    def _play_on_one_blas_thread(self) -> None:
-        """BLAS rounds differently on another number of threads."""
-        with threadpool_limits(1, "blas"):
-            self._play()
 
     def _report(self, metrics: Metrics) -> None:
         for observer in self._observers:
@@ -104,6 +102,11 @@ class Run:
         if isinstance(chain.mapper, _native.analog_mapper):
             self.training.transmitter = chain.mapper
         return lambda: run(flowgraph)
+
+
+def _one_blas_thread() -> Any:
+    """BLAS rounds differently on another number of threads, and its idle threads spin."""
+    return threadpool_limits(1, "blas")
 
 
 def train(
