@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "kernels/kernels.h"
-#include "prefetch.h"
 #include <gnuradio/aircomp/dsp/ofdm_demodulator.h>
 
 #include <algorithm>
@@ -74,7 +73,6 @@ size_t ofdm_demodulator::demodulate(const complex* in, size_t count, complex* ou
             std::copy_n(in, taken, d_window.data() + d_filled);
         d_filled += taken;
         if (d_filled == d_window.size()) {
-            prefetch(in + taken, std::min<size_t>(end - in - taken, d_waveform.symbol_samples()));
             d_reader.read(whole ? in : d_window.data(), out + completed++ * d_waveform.subcarriers);
             d_filled = 0;
             d_skip = d_waveform.samples(d_waveform.prefix);

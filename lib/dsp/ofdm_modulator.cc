@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "kernels/kernels.h"
-#include "prefetch.h"
 #include <gnuradio/aircomp/dsp/ofdm_modulator.h>
 
 #include <algorithm>
@@ -28,8 +27,6 @@ complex* ofdm_modulator::modulate(const complex* in, size_t symbols, complex* ou
     const size_t prefix = d_waveform.samples(d_waveform.prefix), ramp = d_overlap.size();
     const size_t period = d_waveform.symbol_samples();
     for (; symbols > 0; --symbols, in += d_waveform.subcarriers, out += period) {
-        if (symbols > 1)
-            prefetch(out + period, period);
         body(in, out + prefix);
         const complex* repeated = out + period - prefix;
         std::copy(repeated + ramp, repeated + prefix, out + ramp);
