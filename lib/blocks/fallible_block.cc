@@ -59,19 +59,25 @@ bool fallible_block::start()
 
 bool fallible_block::stop()
 {
+    d_items_read.clear();
+    for (int input = 0; input < detail()->ninputs(); ++input)
+        d_items_read.push_back(nitems_read(input));
+    d_items_written = detail()->noutputs() > 0 ? nitems_written(0) : 0;
     d_ended_by_itself = !d_failed && (detail()->done() || finished());
     guarded([this] { pause(); }, /* even_after_failure = */ true);
     return true;
 }
 
-/// lock() keeps the items in a buffer, but clears their tags.
+/// What is in a buffer at lock() loses its tags, or is dropped with the buffer.
 void fallible_block::refuse_untagged_leftovers()
 {
     for (int number = 0; number < detail()->ninputs(); ++number) {
         const auto input = detail()->input(number);
         const auto writer = std::dynamic_pointer_cast<fallible_block>(input->buffer()->link());
-        if (input->items_available() > 0 &&
-            (d_carries_bursts || (writer && writer->d_carries_bursts)))
+        const bool was_in_flight =
+            input->items_available() > 0 || (writer && size_t(number) < d_items_read.size() &&
+                                             writer->d_items_written != d_items_read[number]);
+        if (was_in_flight && (d_carries_bursts || (writer && writer->d_carries_bursts)))
             throw std::runtime_error(
                 "the flowgraph was locked in mid-round, which drops the burst tags");
     }

@@ -77,6 +77,8 @@ private:
     block_detail_sptr d_run; ///< GNU Radio makes a new one for each run
     bool d_ended_by_itself = false;
     long d_buffer_items = 0;
+    std::vector<uint64_t> d_items_read; ///< when its thread last ended
+    uint64_t d_items_written = 0;       ///< likewise
     bool d_failed = false;
     std::set<pmt::pmt_t> d_connected;
 };
