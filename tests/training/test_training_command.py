@@ -191,6 +191,7 @@ def test_an_impossible_setting_fails_in_one_line_and_writes_nothing(train, tmp_p
 def test_ctrl_c_saves_the_rounds_so_far(tmp_path, engine):
     command = [AIRCOMP, "train", "--rounds", "1000000", "--engine", engine, "--out", tmp_path]
     metrics = tmp_path / "metrics.csv"
+    command = ["env", "--default-signal=INT", *command]  # a background job would ignore it
     with subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not (metrics.exists() and "\n1," in metrics.read_text()):
             time.sleep(0.02)
