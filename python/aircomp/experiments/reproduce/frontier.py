@@ -106,10 +106,10 @@ def _tune(report: Report, course: Course) -> dict[str, Step]:
 
 
 def _entries(course: Course, steps: dict[str, Step]) -> Iterator[_Entry]:
-    for snr_db, seeds in (_SNR_DB, course.seeds), (_LOW_SNR_DB, course.side_seeds):
+    for snr_db in _SNR_DB, _LOW_SNR_DB:
         for scheme in BASELINE, FAST:
             settings = {"scheme": scheme, "snr_db": snr_db, **steps[scheme]._asdict()}
-            yield _Entry(_name(scheme, snr_db), settings, seeds)
+            yield _Entry(_name(scheme, snr_db), settings, course.seeds)
 
     # Unless tuned, whatever steps along signs takes the baseline's step, and the rest a default.
     for added, name in enumerate(list(PARTS)[:-1], 1):
@@ -117,14 +117,14 @@ def _entries(course: Course, steps: dict[str, Step]) -> Iterator[_Entry]:
         settings |= steps[BASELINE]._asdict() if added == 1 else {}
         for undoing in list(PARTS.values())[added:]:
             settings |= undoing
-        yield _Entry(name, settings, course.side_seeds)
+        yield _Entry(name, settings, course.seeds)
     for scheme, rounds in course.rival_rounds.items():
         settings = {"scheme": scheme, "rounds": rounds}
         if scheme in steps or SCHEMES[scheme].gives_signs:
             settings |= steps.get(scheme, steps[BASELINE])._asdict()
-        yield _Entry(_name(scheme), settings, course.side_seeds)
+        yield _Entry(_name(scheme), settings, course.seeds)
         if scheme == NARROW["scheme"]:
-            yield _Entry(_name(NARROW_STYLE["label"]), settings | NARROW, course.side_seeds)
+            yield _Entry(_name(NARROW_STYLE["label"]), settings | NARROW, course.seeds)
 
 
 def _name(scheme: str, snr_db: float = _SNR_DB) -> str:

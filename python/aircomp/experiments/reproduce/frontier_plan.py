@@ -38,9 +38,6 @@ class Course:
     rival_rounds: dict[str, int]
     """The other schemes, with fewer rounds where more would be out of the running."""
     seeds: tuple[int, ...]
-    """Of the baseline and csc-fast at the higher SNR."""
-    side_seeds: tuple[int, ...]
-    """Of every other race."""
 
 
 def _steps(rule: str, *sizes: float, averaging: str = "none") -> list[Step]:
@@ -59,7 +56,7 @@ MNIST = Course(
     },
     first_evaluation=25,
     tuning_rounds=120,
-    rounds=250,
+    rounds=400,
     rival_rounds={
         "sgma": 100,
         "fsk-mv": 100,
@@ -69,7 +66,6 @@ MNIST = Course(
         "csc-mean": 25,
     },
     seeds=(1, 2, 3),
-    side_seeds=(1,),
 )
 DIGITS = Course(
     title="digits",
@@ -89,7 +85,6 @@ DIGITS = Course(
     rounds=300,
     rival_rounds=dict.fromkeys(MNIST.rival_rounds, 300),
     seeds=(1, 2, 3),
-    side_seeds=(1, 2, 3),
 )
 QUICK = replace(
     DIGITS,
@@ -98,5 +93,4 @@ QUICK = replace(
     rounds=40,
     rival_rounds=dict.fromkeys(MNIST.rival_rounds, 10),
     seeds=(1,),
-    side_seeds=(1,),
 )
