@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from gnuradio import aircomp
 from gnuradio.aircomp import analysis
-from gnuradio.aircomp.schemes.scheme import SCHEMES, VoteScheme
+from gnuradio.aircomp.schemes.catalogue import SCHEMES
+from gnuradio.aircomp.schemes.scheme import VoteScheme
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom

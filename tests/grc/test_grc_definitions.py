@@ -15,7 +15,7 @@ from gnuradio import aircomp, gr
 from gnuradio.aircomp import _native
 from gnuradio.aircomp.learning.settings import TASK_NAMES
 from gnuradio.aircomp.schemes import settings
-from gnuradio.aircomp.schemes.scheme import SCHEMES
+from gnuradio.aircomp.schemes.catalogue import SCHEMES
 from gnuradio.grc.core import Constants
 from gnuradio.grc.core.generator.top_block import TopBlockGenerator
 from gnuradio.grc.core.platform import Platform

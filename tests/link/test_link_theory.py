@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from gnuradio import aircomp
-from gnuradio.aircomp.schemes.scheme import SCHEMES, VoteScheme
+from gnuradio.aircomp.schemes.catalogue import SCHEMES
+from gnuradio.aircomp.schemes.scheme import VoteScheme
 from support import reference
 from support.estimates import assert_mean, updates
 

@@ -16,9 +16,9 @@ def range_m(scheme: str = "csc-mv", **settings: Any) -> float:
     given = parts.settings
     as_cell = parts.power() | {"distances_m": given.reference_distance_m}
     _native.PowerLevels(_native.PowerSettings(**as_cell))  # refuses what a link would
-    if parts.backoff_db is None or given.compensation_exponent == 0:
+    if given.backoff_db is None or given.compensation_exponent == 0:
         return math.inf
-    headroom_db = given.reference_backoff_db - parts.backoff_db
+    headroom_db = given.reference_backoff_db - given.backoff_db
     return float(
         given.reference_distance_m * np.power(10, headroom_db / (10 * given.compensation_exponent))
     )

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from ..schemes.catalogue import find_scheme
 from ..schemes.parts import Parts, link_settings
-from ..schemes.scheme import Ends, find_scheme
+from ..schemes.scheme import Ends
 from ..schemes.settings import WaveformSettings
 from .control.addresses import checked_address
 from .settings import RadioSettings

@@ -17,7 +17,7 @@ from sigmf.error import SigMFError
 from .. import _native
 from ..runtime.own_code import names_code
 from ..runtime.pdu import read_pdu
-from ..schemes.scheme import find_scheme
+from ..schemes.catalogue import find_scheme
 from .bursts import Header
 from .configure import new_ends
 from .pipeline import Pipeline

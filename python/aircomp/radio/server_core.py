@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
-from ..schemes.scheme import Ends, find_scheme
+from ..schemes.catalogue import find_scheme
+from ..schemes.scheme import Ends
 from .beacon import RANGING
 from .bursts import Header, Samples, read_capture
 from .control.link import log

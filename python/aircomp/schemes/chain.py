@@ -58,6 +58,6 @@ class Chain:
 def _amplifier(parts: Parts) -> list[Any]:
     """Power Control and the Rapp PA, where they do anything."""
     control = _native.power_control(_native.PowerSettings(**parts.power()))
-    if parts.backoff_db is not None:
+    if parts.settings.backoff_db is not None:
         return [control, _native.rapp_pa(parts.settings.saturation, parts.settings.smoothness)]
     return [control] if parts.distances_m else []

@@ -4,9 +4,9 @@ from functools import cached_property
 from typing import Any
 
 from .. import _native
+from .catalogue import find_scheme
 from .cell import place_devices
 from .power import envelope
-from .scheme import find_scheme
 from .settings import ChannelSettings, LinkSettings, PowerSettings, WaveformSettings
 
 
@@ -28,7 +28,6 @@ class Parts:
         self.settings = settings
         self.scheme = find_scheme(settings.scheme)
         self.waveform = _native.Waveform(**settings.part(WaveformSettings))
-        self.backoff_db = settings.backoff_db
         for name in self.scheme.foreign_settings:
             if getattr(settings, name) != LinkSettings.model_fields[name].default:
                 raise ValueError(f"{name} doesn't apply to {settings.scheme}")
@@ -54,8 +53,7 @@ class Parts:
     def power(self) -> dict[str, Any]:
         """The keywords of Power Control."""
         keywords = self.settings.part(PowerSettings) | self._cell()
-        keywords["backoff_db"] = self.backoff_db
-        if self.backoff_db is not None and self.scheme.has_waveform:
+        if self.settings.backoff_db is not None and self.scheme.has_waveform:
             keywords["envelope"] = envelope(self.settings, self.waveform)
         return keywords
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from .scheme import find_scheme
+from .catalogue import find_scheme
 from .settings import LinkSettings
 
 _ENVELOPE_LEVELS = 1024

@@ -8,7 +8,6 @@ from typing import Any, ClassVar, Literal
 from numpy.typing import ArrayLike
 
 from .. import _native
-from ..runtime.own_code import names_code, own_code
 from .ideal import IdealLink
 from .settings import LinkSettings, VoteSettings
 from .shaping import coefficients_for, fdss_shaper
@@ -163,47 +162,3 @@ class IdealScheme(Scheme):
         # Unused here, but a sweep or a saved run would carry a mistake in them along.
         _native.AnalogLink(common, _native.AnalogSettings(), True)
         return IdealLink(self.majority)
-
-
-_CHIRP_BACKOFF = {"backoff_db": 3.3}
-
-SCHEMES: dict[str, Scheme] = {
-    "csc-mv": VoteScheme(defaults=_CHIRP_BACKOFF),
-    "sgma": AnalogScheme(),
-    "csc-fast": VoteScheme(
-        defaults=_CHIRP_BACKOFF
-        | {
-            "votes_per_symbol": 9,
-            "phase_draws": 256,
-            "soft": True,
-            "update": "soft",
-            "momentum": 0.3,
-            "fraction": 0.25,
-            "local_steps": 3,
-        }
-    ),
-    "csc-mean": VoteScheme(payload="dither", defaults=_CHIRP_BACKOFF | {"repetitions": 16}),
-    "fsk-mv": VoteScheme(spreading=None, defaults={"votes_per_symbol": 27}),
-    "ppm-mv": VoteScheme(spreading="flat"),
-    "obda": AnalogScheme(payload="sign", precorrection="inversion"),
-    "obda-scrambled": AnalogScheme(payload="sign", precorrection="inversion", scramble=True),
-    "baa": AnalogScheme(precorrection="inversion"),
-    "ecesa": AnalogScheme(precorrection="inversion", error_memory=True),
-    "fdm": AnalogScheme(orthogonal=True),
-    "ideal-mean": IdealScheme(majority=False),
-    "ideal-majority": IdealScheme(majority=True),
-}
-
-
-def find_scheme(name: str) -> Scheme:
-    """A built-in scheme or, for FILE.py:NAME, the user's own. That runs the file."""
-    if names_code(name):
-        with own_code("scheme", name) as (variable, scheme):
-            if not isinstance(scheme, Scheme):
-                raise ValueError(f"{variable} must be a scheme, such as aircomp.VoteScheme(...)")
-            return scheme
-    if not isinstance(name, str) or name not in SCHEMES:
-        raise ValueError(
-            f'scheme must be one of {", ".join(SCHEMES)} or FILE.py:NAME, not "{name}"'
-        )
-    return SCHEMES[name]

@@ -156,7 +156,7 @@ class SchemeSettings(AnalogSettings, VoteSettings, CommonSettings):
     @model_validator(mode="before")
     @classmethod
     def _with_scheme_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
-        from .scheme import find_scheme  # it loads GNU Radio
+        from .catalogue import find_scheme  # it loads GNU Radio
 
         scheme = find_scheme(_scheme_name(given.get("scheme", cls.model_fields["scheme"].default)))
         defaults = {"update": "sign" if scheme.gives_signs else "subgradient", **scheme.defaults}

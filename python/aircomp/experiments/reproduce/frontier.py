@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from ...learning.sources.mnist import load_mnist
-from ...schemes.scheme import SCHEMES
+from ...schemes.catalogue import SCHEMES
 from ..settings import Experiment
 from .frontier_backoff import COLOURS, NARROW, NARROW_STYLE, draw_backoffs, least_backoff_db
 from .frontier_plan import BASELINE, DIGITS, FAST, MNIST, PARTS, QUICK, Course, Step

@@ -7,8 +7,9 @@ import numpy as np
 from matplotlib.ticker import ScalarFormatter
 
 from ... import analysis
+from ...schemes.catalogue import SCHEMES
 from ...schemes.link import Link
-from ...schemes.scheme import SCHEMES, VoteScheme
+from ...schemes.scheme import VoteScheme
 from .report import Report
 
 LIMIT_DB = -22.0

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from ...learning.training import Metrics
+from ...schemes.catalogue import find_scheme
 from ...schemes.link import Link
-from ...schemes.scheme import find_scheme
 from ...schemes.settings import LinkSettings
 from ..settings import Experiment
 from ..train import Run
