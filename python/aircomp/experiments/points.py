@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from functools import cache, partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ Progress = Callable[[int, int, str], None]
 Point = Mapping[str, Any]
 
 _FAILURES_LISTED = 20
+_SAME_NUMBERS_SINCE = "0.1.0"  # raised by a release that changes what a point computes
 
 
 class PointsFailed(ValueError):
@@ -88,7 +88,7 @@ def run_points(
 
 
 def result_path(work: Callable[..., Any], point: Point, folder: Path) -> Path:
-    """Where a point's result is kept. Each version of the module has its own, so none are mixed."""
+    """Where a point's result is kept."""
     key = _to_json(_header(work)) + _to_json(point)
     return folder / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.json"
 
@@ -96,7 +96,7 @@ def result_path(work: Callable[..., Any], point: Point, folder: Path) -> Path:
 @cache
 def _header(work: Callable[..., Any]) -> dict[str, Any]:
     name = f"{work.__module__}.{work.__qualname__}"
-    return {"format": FORMAT, "version": version("gr-aircomp"), "work": name}
+    return {"format": FORMAT, "version": _SAME_NUMBERS_SINCE, "work": name}
 
 
 def _compute(work: Callable[..., Any], point: str) -> str | Failure:

@@ -12,7 +12,7 @@ from safetensors.numpy import save
 from ..runtime.own_code import names_code
 from .atomic import write_atomically
 from .checkpoint import Checkpoint, read_checkpoint
-from .fingerprint import fingerprint
+from .fingerprint import fingerprint, first_fingerprint
 from .formats import FORMAT
 from .metrics_file import MetricsFile
 from .settings import LearningSettings
@@ -45,6 +45,27 @@ def numbered_folder(parent: Path, name: str) -> Path:
             return folder
 
 
+def require_free(path: Path, resume: bool) -> None:
+    """Refuse a folder that holds another run."""
+    can_resume = (path / _CHECKPOINT).exists()
+    if resume and can_resume:
+        return
+    # A run that was killed as it began has left no more than its settings.
+    names = [_METRICS, _MODEL, _PLOT, _CHECKPOINT, _BRANCH, *([] if resume else [SETTINGS])]
+    for file in (path / name for name in names):
+        if file.exists() and file.stat().st_size > 0:
+            advice = ", or resume that run" if can_resume else ", as it has no checkpoint"
+            raise FileExistsError(
+                f"{path} already holds a run's {file.name}; choose another folder{advice}"
+            )
+
+
+def stored_update(path: Path) -> str | None:
+    """The `update` of the run in this folder, if it has a checkpoint."""
+    checkpoint = path / _CHECKPOINT
+    return read_checkpoint(checkpoint).settings.get("update") if checkpoint.exists() else None
+
+
 class RunFolder:
     """Writes a run as it goes, so that whatever ends it, it can go on from a checkpoint.
 
@@ -57,7 +78,7 @@ class RunFolder:
     ) -> None:
         self.path = path
         self._training = training
-        data = settings.data and settings.data.expanduser()
+        data = self._data = settings.data and settings.data.expanduser()
         self._latest = Checkpoint(
             settings.model_dump(mode="json"), fingerprint(data) if data else "", training.state()
         )
@@ -65,7 +86,7 @@ class RunFolder:
         self._rows_due = self._checkpoint_due = 0.0
         self._metrics = MetricsFile(path / _METRICS, training.metric_names())
 
-        self._require_free(resume)
+        require_free(path, resume)
         path.mkdir(parents=True, exist_ok=True)
         self._metrics.lock()
         try:
@@ -101,19 +122,6 @@ class RunFolder:
         finally:
             self._metrics.unlock()
 
-    def _require_free(self, resume: bool) -> None:
-        can_resume = (self.path / _CHECKPOINT).exists()
-        if resume and can_resume:
-            return
-        # A run that was killed as it began has left no more than its settings.
-        names = [_METRICS, _MODEL, _PLOT, _CHECKPOINT, _BRANCH, *([] if resume else [SETTINGS])]
-        for file in (self.path / name for name in names):
-            if file.exists() and file.stat().st_size > 0:
-                advice = ", or resume that run" if can_resume else ", as it has no checkpoint"
-                raise FileExistsError(
-                    f"{self.path} already holds a run's {file.name}; choose another folder{advice}"
-                )
-
     def _begin(self, settings: LearningSettings, resume: bool) -> None:
         """The order of the steps leaves a folder that can be resumed after each."""
         if resume:
@@ -139,7 +147,9 @@ class RunFolder:
             now = getattr(settings, name)
             if now != was and name not in _FREE_TO_CHANGE:
                 raise ValueError(f"{problem} with {name} = {now}, as it began with {was}")
-        if stored.data_fingerprint != self._latest.data_fingerprint:
+        if stored.data_fingerprint != self._latest.data_fingerprint and not (
+            self._data and stored.data_fingerprint == first_fingerprint(self._data)
+        ):
             raise ValueError(f"{problem}, as its data has changed")
         if settings.rounds < before.rounds:
             raise ValueError(f"{problem} with fewer rounds than its {before.rounds}")

@@ -1,10 +1,11 @@
 """Running a grid, and writing its table."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ...learning.fingerprint import fingerprint
+from ...learning.fingerprint import fingerprint, first_fingerprint
 from ...runtime.own_code import names_code
 from ..folders import claim_folder
 from ..points import PointsFailed, Progress, result_path, run_points
@@ -18,19 +19,16 @@ from .plots import plot_curves, plot_results, spell
 def run_sweep(grid: Grid, out: Path, progress: Progress, scheduler: str | None = None) -> None:
     """Leave results.csv and its plots in `out`. If points failed, then raise PointsFailed."""
     _, work = MEASURES[grid.measure]
-    digest = cache(fingerprint)
-    # The digests make a point a new one when a file that it reads has changed.
-    jobs = [
-        {"settings": point} | {name: digest(path) for name, path in _inputs(point).items()}
-        for point in grid.points
-    ]
     folder = out / "points"
     claim_folder(out, "a sweep")
     kept = set(folder.glob("*.json"))
-    if kept and kept.isdisjoint(result_path(work, job, folder) for job in jobs):
+    for digest in fingerprint, first_fingerprint:
+        jobs = _jobs(grid, cache(digest))
+        if not kept or not kept.isdisjoint(result_path(work, job, folder) for job in jobs):
+            break
+    else:
         raise FileExistsError(
-            f"{out} holds a sweep with other settings or data, or from another version;"
-            " choose another folder"
+            f"{out} holds a sweep with other settings or data; choose another folder"
         )
     try:
         results = run_points(work, jobs, folder, progress, scheduler)
@@ -38,6 +36,14 @@ def run_sweep(grid: Grid, out: Path, progress: Progress, scheduler: str | None =
         _save(grid, failed.results, out)
         raise PointsFailed(list(grid.points), failed.results) from None
     _save(grid, results, out)
+
+
+def _jobs(grid: Grid, digest: Callable[[Path], str]) -> list[dict[str, Any]]:
+    """The digests make a point a new one when a file that it reads has changed."""
+    return [
+        {"settings": point} | {name: digest(path) for name, path in _inputs(point).items()}
+        for point in grid.points
+    ]
 
 
 def _save(grid: Grid, results: list[Any], out: Path) -> None:
