@@ -23,7 +23,14 @@ parameters:
     dtype: enum
     default: auto
     options: [auto, sign, soft, subgradient]
-    option_labels: [Default (sign), Sign, Soft, Subgradient]
+    option_labels: [The receiver's, Sign, Soft, Subgradient]
+-   id: preset
+    label: Preset
+    dtype: enum
+    default: none
+    options: [none, csc-fast]
+    option_labels: [None, CSC-Fast]
+    hide: ${ 'part' if preset == 'none' else 'none' }
 -   id: seed
     label: Seed
     dtype: int
@@ -111,25 +118,25 @@ parameters:
     category: Steps
     dtype: real
     default: '0'
-    hide: part
+    hide: ${ 'part' if preset == 'none' else 'all' }
 -   id: fraction
     label: Fraction Sent
     category: Steps
     dtype: real
     default: '1'
-    hide: part
+    hide: ${ 'part' if preset == 'none' else 'all' }
 -   id: local_steps
     label: Local Steps
     category: Steps
     dtype: int
     default: '1'
-    hide: part
+    hide: ${ 'part' if preset == 'none' else 'all' }
 -   id: local_step
     label: Local Step Size
     category: Steps
     dtype: raw
     default: None
-    hide: ${ 'part' if local_steps != 1 or local_step else 'all' }
+    hide: ${ 'part' if local_steps != 1 or local_step or preset != 'none' else 'all' }
 -   id: radius
     label: Projection Radius
     category: Steps
@@ -176,9 +183,10 @@ value: |-
         device_column=device_column or None, samples=samples, partition=partition,
         concentration=concentration, batch=batch, step=step,
         step_rule=None if step_rule == 'auto' else step_rule,
-        averaging=None if averaging == 'auto' else averaging, momentum=momentum, fraction=fraction,
-        local_steps=local_steps, local_step=local_step, radius=radius, l1=l1, l2=l2,
-        huber=huber, torch_device=torch_device, precision=precision) }
+        averaging=None if averaging == 'auto' else averaging, local_step=local_step,
+        radius=radius, l1=l1, l2=l2, huber=huber, torch_device=torch_device, precision=precision,
+        **dict(momentum=momentum, fraction=fraction, local_steps=local_steps) if preset == 'none'
+        else aircomp.learning_defaults(preset)) }
 
 asserts:
 - ${ 1 <= devices <= 100000 }
@@ -213,9 +221,13 @@ templates:
             'step': ${step or None},
             'step_rule': ${ None if step_rule == 'auto' else repr(step_rule) },
             'averaging': ${ None if averaging == 'auto' else repr(averaging) },
+        % if preset == 'none':
             'momentum': ${momentum},
             'fraction': ${fraction},
             'local_steps': ${local_steps},
+        % else:
+            **aircomp.learning_defaults('${preset}'),
+        % endif
             'local_step': ${local_step or None},
             'radius': ${radius or None},
             'l1': ${l1 or None},
@@ -229,8 +241,9 @@ documentation: |-
     What to learn, from which data, with which steps. Give its ID to the Learner and to Edge \
     Devices. None, or a blank, leaves a choice to the task.
 
-    Update must suit the scheme: Sign for majority votes (CSC-MV, FSK-MV, PPM-MV, OBDA), Soft for \
-    soft votes (CSC-Fast), and Subgradient for means (SGMA, CSC-Mean, BAA, ECESA, FDM).
+    By default, Update suits what the receiver gives: Sign for majority votes, Soft for soft \
+    votes, and Subgradient for means. The Preset CSC-Fast sets that scheme's momentum, fraction \
+    sent and local steps.
 
     Each task has data of its own. File or Folder replaces it with a table (CSV, TSV, .npz) or, \
     for mnist, a folder of IDX files. A column is given by its name, or its number from 1; put \

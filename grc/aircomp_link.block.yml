@@ -324,10 +324,8 @@ documentation: |-
     and the amplifier is linear for the rest; None is always linear. Cell Radius places the \
     devices at random, in place of Distances. Threads of None uses all cores.
 
-    Set the Learning block's Update to Sign for majorities, to Soft for soft votes, and to \
-    Subgradient for means. For CSC-Fast, set it to Soft, Momentum to 0.3, Fraction Sent to 0.25 \
-    and Local Steps to 3. Only schemes with an energy detector send energies, or take several \
-    Antennas.
+    For CSC-Fast, also choose it as the Learning block's Preset. Only schemes with an energy \
+    detector send energies, or take several Antennas.
 
     For a scheme of your own, type FILE.py:NAME as the Scheme; running the flowgraph then runs \
     that file.

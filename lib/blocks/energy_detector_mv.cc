@@ -15,6 +15,7 @@ public:
         : gr::block("energy_detector_mv", ports::symbols(waveform), ports::none()),
           receiver_block(waveform,
                          detector.signature(),
+                         detector.kind(),
                          detector.slots_per_symbol(),
                          detector.format().needs_gain()),
           d_detector(detector)

@@ -15,8 +15,11 @@ class aggregator_impl final : public matched_filter_aggregator, public receiver_
 public:
     aggregator_impl(const dsp::waveform& waveform, const dsp::matched_filter& filter)
         : gr::block("matched_filter_aggregator", ports::samples(), ports::none()),
-          receiver_block(
-              waveform, filter.signature(), filter.values_per_symbol(), /* needs_gain = */ true),
+          receiver_block(waveform,
+                         filter.signature(),
+                         filter.kind(),
+                         filter.values_per_symbol(),
+                         /* needs_gain = */ true),
           d_waveform(waveform), d_demodulator(waveform), d_filter(filter)
     {
     }

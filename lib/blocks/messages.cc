@@ -96,7 +96,7 @@ dsp::gain_report read_gain(const pmt::pmt_t& pdu)
 pmt::pmt_t write_aggregate(const round_summary& summary, const std::vector<float>& values)
 {
     dictionary_writer write;
-    write("round", summary.round)("devices", summary.devices);
+    write("round", summary.round)("devices", summary.devices)("kind", summary.kind);
     write("airtime_s", summary.cost.airtime_s)("energy", summary.cost.energy);
     return pmt::cons(write.dictionary(), pmt::init_f32vector(values.size(), values));
 }

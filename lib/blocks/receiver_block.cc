@@ -8,10 +8,11 @@ namespace gr::aircomp {
 
 receiver_block::receiver_block(const dsp::waveform& waveform,
                                std::string format,
+                               std::string kind,
                                size_t values_per_symbol,
                                bool needs_gain)
     : d_needs_gain(needs_gain), d_waveform(waveform), d_signature(waveform.signature()),
-      d_format(std::move(format)), d_values_per_symbol(values_per_symbol)
+      d_format(std::move(format)), d_kind(std::move(kind)), d_values_per_symbol(values_per_symbol)
 {
     message_port_register_out(d_aggregate_port);
     add_input(d_gain_port, [this](const pmt::pmt_t& pdu) { note_gain(pdu); });
@@ -117,7 +118,7 @@ void receiver_block::admit(const burst_tag& burst)
 void receiver_block::check_order(const burst_tag& burst)
 {
     if (d_next_index == 0 && d_next_antenna == 0) {
-        d_summary = { burst.round, 0, {} };
+        d_summary = { burst.round, 0, {}, d_kind };
         d_size = burst.size;
         d_antennas = burst.antennas;
         d_next_value = 0;

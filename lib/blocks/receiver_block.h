@@ -16,6 +16,7 @@ class receiver_block : public fallible_block
 protected:
     receiver_block(const dsp::waveform& waveform,
                    std::string format,
+                   std::string kind,
                    size_t values_per_symbol,
                    bool needs_gain);
 
@@ -49,7 +50,7 @@ private:
     bool d_needs_gain;
     std::map<uint64_t, dsp::gain_report> d_gains; ///< by round
     dsp::waveform d_waveform;
-    std::string d_signature, d_format;
+    std::string d_signature, d_format, d_kind;
     size_t d_values_per_symbol;
     burst_reader d_reader;
     messages::round_summary d_summary;

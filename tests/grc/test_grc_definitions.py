@@ -13,6 +13,7 @@ import pmt
 import pytest
 from gnuradio import aircomp, gr
 from gnuradio.aircomp import _native
+from gnuradio.aircomp.experiments.settings import Experiment
 from gnuradio.aircomp.learning.settings import TASK_NAMES
 from gnuradio.aircomp.schemes import settings
 from gnuradio.aircomp.schemes.catalogue import SCHEMES
@@ -39,8 +40,8 @@ STORED = {
         lead ramp advance padding burst_symbols""",
     "learning": """task devices rounds update seed evaluate_every data target ignore device_column
         samples partition concentration batch step step_rule averaging radius l1 l2 huber
-        torch_device precision momentum fraction local_steps local_step""",
-    "learner": "settings rounds_per_second save_under",
+        torch_device precision momentum fraction local_steps local_step preset""",
+    "learner": "settings rounds_per_second save_under out resume",
     "edge_devices": "settings first_device count",
     "sensors": "readings rounds_per_second rounds",
     "survey": "readings edges threshold at_least standard_error surveys_per_second surveys",
@@ -61,6 +62,7 @@ STORED = {
 # Companion silently replaces a stored choice that it no longer knows with the default.
 STORED_CHOICES = {
     "update": "auto sign soft subgradient",
+    "preset": "none csc-fast",
     "partition": "equal label dirichlet",
     "step_rule": "auto constant inverse-sqrt inverse normalised strongly-convex",
     "averaging": "auto none step-weighted k-weighted tail",
@@ -234,6 +236,12 @@ def test_every_scheme_and_choice_is_listed(drop):
 def test_a_dropped_link_has_its_schemes_own_settings(scheme, drop):
     _, keywords = arguments(drop("link", scheme=scheme))
     assert aircomp.Link(**keywords).settings == aircomp.Link(scheme).settings
+
+
+def test_the_preset_gives_the_learning_settings_that_train_gives_csc_fast(drop):
+    block = drop("learning", preset="csc-fast", update="soft")
+    expected = Experiment(scheme="csc-fast").part(aircomp.LearningSettings)
+    assert dict(construct(block)) == dict(block.parent.namespace["ours"]) == expected
 
 
 def test_the_link_takes_a_scheme_from_a_file(drop):

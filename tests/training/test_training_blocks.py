@@ -68,3 +68,47 @@ def test_each_run_of_a_flowgraph_gets_a_folder_of_its_own(tmp_path):
     first, second = ((folder / "metrics.csv").read_text() for folder in tmp_path.iterdir())
     assert first == second
     assert len(first.splitlines()) == 1 + 3
+
+
+def metrics_of(scheme, settings, link=None, **saving):
+    history, flowgraph = [], gr.top_block()
+    server = aircomp.learner(settings, report=history.append, **saving)
+    aircomp.Chain(flowgraph, scheme, **link or {}).close_loop(
+        server, aircomp.edge_devices(settings)
+    )
+    run(flowgraph)
+    return history
+
+
+@pytest.mark.parametrize(
+    ("scheme", "link", "update"),
+    [
+        ("csc-mv", {}, "sign"),
+        ("csc-mv", {"soft": True}, "soft"),
+        ("csc-fast", {}, "soft"),
+        ("csc-fast", {"soft": False}, "sign"),
+        ("csc-mean", {}, "subgradient"),
+        ("sgma", {}, "subgradient"),
+        ("obda", {}, "sign"),
+        ("ideal-mean", {}, "subgradient"),
+        ("ideal-majority", {}, "sign"),
+    ],
+)
+def test_the_default_update_suits_the_aggregate_in_blocks_and_in_train(scheme, link, update):
+    common = {"task": "lasso", "rounds": 3}
+    settings = aircomp.LearningSettings(**common, **aircomp.learning_defaults(scheme))
+    expected = aircomp.train(scheme=scheme, **common, **link, update=update, engine="blocks")
+    assert metrics_of(scheme, settings, link) == expected
+    assert aircomp.train(scheme=scheme, **common, **link, engine="blocks") == expected
+
+
+@pytest.mark.parametrize("began_with", [None, "sign"])
+def test_a_learner_without_an_update_resumes_with_the_one_that_it_began_with(began_with, tmp_path):
+    def lasso(rounds, update):
+        return aircomp.LearningSettings(task="lasso", rounds=rounds, update=update)
+
+    metrics_of("sgma", lasso(4, began_with), out=tmp_path)
+    with pytest.raises(aircomp.FlowgraphError, match="already holds"):
+        metrics_of("sgma", lasso(8, None), out=tmp_path)
+    resumed = metrics_of("sgma", lasso(8, None), out=tmp_path, resume=True)
+    assert resumed[-1] == metrics_of("sgma", lasso(8, began_with or "subgradient"))[-1]

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from ..runtime.message_block import MessageBlock, Pace
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
-from .run_folder import RunFolder, numbered_folder
+from ..schemes.settings import UPDATE_BY_KIND
+from .run_folder import RunFolder, numbered_folder, require_free, stored_update
 from .settings import LearningSettings
 from .task import Task
 from .tasks import make_task
@@ -21,7 +22,8 @@ class learner(MessageBlock):
     `loss` and `score` (test accuracy, or test error), PDUs of the curve so far for a Time Sink.
 
     Args:
-        settings: the same as for Edge Devices. Without `update`, it is "sign".
+        settings: the same as for Edge Devices. Without `update`, it steps as suits the `kind` of
+            the first aggregate, or along its signs if that names none.
         rounds_per_second: a cap, so that a run can be watched; 0 for none.
         save_under: a folder in which each run gets a new folder for its metrics, model and plot.
         task: replaces the task that the settings name.
@@ -49,23 +51,25 @@ class learner(MessageBlock):
             "learner", outputs=("model", "metrics", "loss", "score"), model="Edge Devices"
         )
         self.add_input("aggregate", source="the receiver's")
-        self._settings = settings.model_copy(update={"update": settings.update or "sign"})
+        self._given = settings
         self._pace = Pace(rounds_per_second)
         self._save_under = save_under
         self._out, self._resume = out, resume
         self._has_started = False
         self._report = report
         self._folder: RunFolder | None = None
-        self._begin(task or make_task(settings))
+        self._begin(task or make_task(settings), settings.update)
 
     def on_start(self) -> None:
-        if self._has_started:
-            self._begin(self.training.task)
+        update = self._given.update
+        if self._out and not self._save_under:
+            require_free(Path(self._out), self._resume)
+            update = update or stored_update(Path(self._out))
+        if self._has_started or update != self._update:
+            self._begin(self.training.task, update)
         self._has_started, self._folder = True, None
-        if self._save_under:
-            self._out = numbered_folder(Path(self._save_under), self._settings.task_label)
-        if self._out:
-            self._folder = RunFolder(Path(self._out), self._settings, self.training, self._resume)
+        if update:
+            self._open_folder()
         self._go_on()
 
     def on_aggregate(self, pdu: Pmt) -> None:
@@ -79,6 +83,9 @@ class learner(MessageBlock):
                     f"the ends don't match: it expects {name} = {expected}, but the aggregate has"
                     f" {metadata.get(name)}"
                 )
+        if self._update is None:
+            self._begin(self.training.task, UPDATE_BY_KIND.get(metadata.get("kind", ""), "sign"))
+            self._open_folder()
         self.training.advance(
             aggregate, metadata.get("airtime_s", 0.0), metadata.get("energy", 0.0)
         )
@@ -89,9 +96,18 @@ class learner(MessageBlock):
             self._folder.save(self._settings.task_label)
         super().on_stop()
 
-    def _begin(self, task: Task) -> None:
+    def _begin(self, task: Task, update: str | None) -> None:
+        """Until the update is known, signs stand in, as the first model doesn't depend on it."""
+        self._update = update
+        self._settings = self._given.model_copy(update={"update": update or "sign"})
         self.training = Training(task, self._settings, self._publish_metrics)
         self._curves = {"loss": _Curve(), "score": _Curve()}
+
+    def _open_folder(self) -> None:
+        if self._save_under:
+            self._out = numbered_folder(Path(self._save_under), self._settings.task_label)
+        if self._out:
+            self._folder = RunFolder(Path(self._out), self._settings, self.training, self._resume)
 
     def _go_on(self) -> None:
         if self.training.is_finished:

@@ -1,7 +1,9 @@
 """The schemes by name."""
 
+from typing import Any
+
 from ..runtime.own_code import names_code, own_code
-from .scheme import AnalogScheme, IdealScheme, Scheme, VoteScheme
+from .scheme import LEARNING_DEFAULTS, AnalogScheme, IdealScheme, Scheme, VoteScheme
 
 _CHIRP_BACKOFF = {"backoff_db": 3.3}
 
@@ -14,7 +16,6 @@ SCHEMES: dict[str, Scheme] = {
             "votes_per_symbol": 9,
             "phase_draws": 256,
             "soft": True,
-            "update": "soft",
             "momentum": 0.3,
             "fraction": 0.25,
             "local_steps": 3,
@@ -45,3 +46,9 @@ def find_scheme(name: str) -> Scheme:
             f'scheme must be one of {", ".join(SCHEMES)} or FILE.py:NAME, not "{name}"'
         )
     return SCHEMES[name]
+
+
+def learning_defaults(scheme: str) -> dict[str, Any]:
+    """The `LearningSettings` that belong to a scheme, for a flowgraph that is wired by hand."""
+    defaults = find_scheme(scheme).defaults
+    return {name: defaults[name] for name in LEARNING_DEFAULTS if name in defaults}

@@ -28,6 +28,7 @@ class Link:
 
     Attributes:
         settings: all settings, with their defaults.
+        kind: what the aggregates hold: "sign", "soft" or "mean".
         round: the number of the last round; the first is 1.
         energies: after a round with an energy detector, (n, 2) energies for +1 and −1.
         airtime_s: how long the last round took on the air.
@@ -51,6 +52,7 @@ class Link:
         self._has_memory = isinstance(self._engine, _native.AnalogLink)
         self._lock = threading.Lock()
         self.waveform = parts.waveform
+        self.kind = parts.scheme.kind(self.settings)
         self.round = 0
         self.energies: NDArray[np.float32] | None = None
         self.airtime_s = 0.0

@@ -37,6 +37,7 @@ class link_block(MessageBlock):
         metadata = {
             "round": round_number,
             "devices": len(values),
+            "kind": link.kind,
             "airtime_s": link.airtime_s,
             "energy": link.energy,
         }

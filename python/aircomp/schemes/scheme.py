@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from .. import _native
 from .ideal import IdealLink
-from .settings import LinkSettings, VoteSettings
+from .settings import Kind, LinkSettings, VoteSettings
 from .shaping import coefficients_for, fdss_shaper
 
-_LEARNING_DEFAULTS = (
+LEARNING_DEFAULTS = (
     "update", "step", "step_rule", "averaging", "momentum", "fraction", "local_steps", "local_step",
 )  # fmt: skip
 
@@ -39,7 +39,7 @@ class Scheme(ABC):
     """Those that it would silently ignore, and so refuses."""
 
     def __post_init__(self) -> None:
-        allowed = {*LinkSettings.model_fields, *_LEARNING_DEFAULTS} - {"scheme"}
+        allowed = {*LinkSettings.model_fields, *LEARNING_DEFAULTS} - {"scheme"}
         if unknown := self.defaults.keys() - allowed:
             raise ValueError(f"{min(unknown)} is no setting for which a scheme can have a default")
 
@@ -47,6 +47,9 @@ class Scheme(ABC):
     @abstractmethod
     def gives_signs(self) -> bool:
         """Whether the aggregate stands for the majority of the signs, rather than the mean."""
+
+    def kind(self, settings: VoteSettings) -> Kind:
+        return "sign" if self.gives_signs else "mean"
 
     @abstractmethod
     def link(self, common: _native.LinkSettings, settings: LinkSettings) -> Any:
@@ -68,6 +71,9 @@ class VoteScheme(Scheme):
     @property
     def gives_signs(self) -> bool:
         return self.payload == "vote"
+
+    def kind(self, settings: VoteSettings) -> Kind:
+        return "soft" if settings.soft else super().kind(settings)
 
     def link(self, common: _native.LinkSettings, settings: LinkSettings) -> Any:
         return _native.VoteLink(common, self._mapping(common.waveform, settings), settings.soft)

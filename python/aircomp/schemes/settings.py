@@ -4,7 +4,7 @@ Ranges are checked where a setting is used, in C++, so that every interface give
 """
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -31,6 +31,10 @@ def _scheme_name(value: Any) -> Any:
 
 Numbers = Annotated[tuple[float, ...], BeforeValidator(_as_list)]
 Name = Annotated[str, BeforeValidator(in_any_case)]
+
+Kind = Literal["sign", "soft", "mean"]
+"""What an aggregate holds: majorities, soft votes or means."""
+UPDATE_BY_KIND = {"sign": "sign", "soft": "soft", "mean": "subgradient"}
 
 
 class Settings(BaseModel):
@@ -159,7 +163,6 @@ class SchemeSettings(AnalogSettings, VoteSettings, CommonSettings):
         from .catalogue import find_scheme  # it loads GNU Radio
 
         scheme = find_scheme(_scheme_name(given.get("scheme", cls.model_fields["scheme"].default)))
-        defaults = {"update": "sign" if scheme.gives_signs else "subgradient", **scheme.defaults}
         left_open = {
             name
             for name, value in given.items()
@@ -170,9 +173,17 @@ class SchemeSettings(AnalogSettings, VoteSettings, CommonSettings):
                 and in_any_case(value) == "auto"
             )
         }
-        return {name: value for name, value in defaults.items() if name in cls.model_fields} | {
-            name: value for name, value in given.items() if name not in left_open
-        }
+        own = {name: value for name, value in scheme.defaults.items() if name in cls.model_fields}
+        return own | {name: value for name, value in given.items() if name not in left_open}
+
+    @model_validator(mode="after")
+    def _with_suitable_update(self) -> "SchemeSettings":
+        """For the subclasses that also hold the settings of learning."""
+        from .catalogue import find_scheme
+
+        if vars(self).get("update", "") is None:
+            vars(self)["update"] = UPDATE_BY_KIND[find_scheme(self.scheme).kind(self)]
+        return self
 
 
 class LinkSettings(CellSettings, PowerSettings, ChannelSettings, WaveformSettings, SchemeSettings):

@@ -7,7 +7,7 @@ BASELINE, FAST = "csc-mv", "csc-fast"
 
 PARTS: dict[str, dict[str, Any]] = {
     "more votes a symbol": {},
-    "+ soft votes": {"soft": False, "update": "sign"},
+    "+ soft votes": {"soft": False},
     "+ momentum": {"momentum": 0.0},
     "+ subsets": {"fraction": 1.0},
     "+ local steps": {"local_steps": 1},
