@@ -1,9 +1,12 @@
 """A run that is stopped in any way goes on to the same end."""
 
+import hashlib
 import os
+import runpy
 import shutil
 import signal
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -179,7 +182,7 @@ def from_the_future():
 @pytest.mark.parametrize(
     ("flags", "spoil", "cause"),
     [
-        ("--snr-db 3", None, "snr_db = 3.0, as it began with 20.0"),
+        ("--snr-db 3", None, "snr_db = 3.0, but it began with 20.0"),
         ("--rounds 3", None, "fewer rounds than its 4"),
         ("", cut("run/checkpoint.safetensors", 900), "damaged"),
         ("", from_the_future, "format 2"),
@@ -228,6 +231,57 @@ def test_stored_settings_run_no_code_by_themselves():
     assert command("--resume --out run --rounds 3 --task ./own.py:Bowl").exit_code == 0
 
 
+OWN_TASKS = """
+from gnuradio import aircomp
+
+def towards(goal):
+    return lambda given: aircomp.GradientTask(
+        lambda x, _: x - goal, [0.0] * 650, given, lambda x: float(((x - goal) ** 2).sum())
+    )
+
+near, far = towards(1), towards(9)
+"""
+
+
+def test_a_task_from_python_is_never_mistaken_for_a_built_in_one():
+    Path("own.py").write_text(OWN_TASKS)
+    near = runpy.run_path("own.py")["near"]
+    aircomp.train("run", near, rounds=4)
+    before = contents("run")
+    for line in "--resume --out run", "run/settings.yaml":
+        assert "was built in Python" in command(line).output
+    assert "began with python" in command("--resume --out run --task digits").output
+    assert "another task" in command("--resume --out run --task own.py:far").output
+    assert contents("run") == before
+    assert command("--resume --out run --task own.py:near --rounds 6").exit_code == 0
+    assert aircomp.train("run", near, True, rounds=8)[-1] == aircomp.train(task=near, rounds=8)[-1]
+
+
+def test_another_function_cannot_take_over_a_run():
+    Path("own.py").write_text(OWN_TASKS)
+    command("--task own.py:near --rounds 4 --out run")
+    before = contents("run")
+    assert "began with own.py:near" in command("--resume --out run --task own.py:far").output
+    Path("other.py").write_text(OWN_TASKS + "near = far")
+    assert "another task" in command("--resume --out run --task other.py:near").output
+    assert contents("run") == before
+
+
+@pytest.mark.parametrize("stored_by_first_version", [False, True])
+def test_a_data_folder_is_known_by_its_content(stored_by_first_version):
+    Path("images").mkdir()
+    Path("images/a").write_text("digits")
+    train("run", data="images", rounds=2)
+    if stored_by_first_version:
+        path = Path("run/checkpoint.safetensors")
+        outline = hashlib.sha256(b"'a' 6").hexdigest()
+        replace(read_checkpoint(path), data_fingerprint=outline).write(path)
+    assert train("run", data="images", rounds=4, resume=True)[-1]["round"] == 4
+    Path("images/a").write_text("shirts")
+    with pytest.raises(ValueError, match="data has changed"):
+        train("run", data="images", rounds=6, resume=True)
+
+
 def test_the_learner_block_resumes_its_folder():
     def play(out, rounds):
         settings, flowgraph = aircomp.LearningSettings(rounds=rounds), gr.top_block()
@@ -258,3 +312,17 @@ def test_a_run_and_an_experiment_file_of_format_1_still_open():
 
 def test_the_example_experiment_runs():
     assert command(f"{EXAMPLES / 'train_digits.yaml'} --rounds 2").exit_code == 0
+
+
+def test_a_flowgraphs_run_is_not_continued_over_another_link():
+    settings, flowgraph = aircomp.LearningSettings(task="lasso", rounds=4), gr.top_block()
+    server = aircomp.learner(settings, out="run")
+    aircomp.Chain(flowgraph, "sgma").close_loop(server, aircomp.edge_devices(settings))
+    run(flowgraph)
+    before = contents("run")
+    for line in "run/settings.yaml", "--resume --out run":
+        assert "link was in a flowgraph" in command(line).output
+    assert "set Resume there" in command("--resume --out run --scheme csc-mv").output
+    assert contents("run") == before
+    assert command("run/settings.yaml --scheme sgma --engine blocks --out again").exit_code == 0
+    assert contents("again")["metrics.csv"] == before["metrics.csv"]

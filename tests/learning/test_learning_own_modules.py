@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from gnuradio import aircomp
 from gnuradio.aircomp.learning.own_task import build_task
+from safetensors.numpy import load_file
 
 torch = pytest.importorskip("torch")
 nn = torch.nn
@@ -99,6 +100,29 @@ def test_tokens_several_targets_and_doubles_work():
     assert first_gradients(task).any()
 
 
+def test_complex_taps_are_learnt_from_complex_samples(tmp_path):
+    taps = np.array([1 - 2j, 0.5j, -1])
+    samples = INPUTS - 2 + 1j * np.roll(INPUTS - 2, 1, axis=0)
+    data = samples, samples @ taps[:, None]
+
+    def equaliser():
+        return nn.Linear(3, 1, bias=False, dtype=torch.cfloat)
+
+    task = build(equaliser, data, lambda a, b: (a - b).abs().square().mean(), test=None)
+    aircomp.train(tmp_path, task, scheme="ideal-mean", step=0.02, rounds=60, evaluate_every=60)
+    learnt = load_file(tmp_path / "model.safetensors")["weight"]
+    np.testing.assert_allclose(learnt @ [1, 1j], [taps], atol=1e-4)
+
+
+def test_a_task_that_is_built_already_refuses_settings_that_would_not_reach_it():
+    task = build(linear, batch=4)
+    assert len(aircomp.train(task=task, batch=4, rounds=1)) == 1
+    for change in {"batch": 2}, {"partition": "label"}, {"devices": 10}:
+        with pytest.raises(ValueError, match="but the task was built with"):
+            aircomp.train(task=task, **change)
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit", "ignore:The .grad attribute")
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -106,6 +130,7 @@ def test_tokens_several_targets_and_doubles_work():
             {"make_module": lambda: nn.Linear(4, 2)},
             r"fails on inputs \(10, 3\) and targets \(10,\)",
         ),
+        ({"make_module": lambda: torch.jit.script(nn.BatchNorm1d(3))}, "TorchScript"),
         ({"make_module": nn.ReLU}, "no parameter"),
         ({"make_module": lambda: nn.GRU(3, 2)}, "must return a tensor, not tuple"),
         ({"loss": nn.CrossEntropyLoss(reduction="none")}, "one number"),

@@ -9,7 +9,7 @@ import pytest
 from gnuradio import aircomp, gr
 from gnuradio.aircomp.learning.tasks import make_task
 from safetensors.numpy import load_file
-from support.processes import AIRCOMP, run_program
+from support.processes import AIRCOMP, output_of, run_program
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 MEAN = """
@@ -120,3 +120,26 @@ def test_a_faulty_task_file_is_explained(tmp_path, source, cause):
 def test_a_faulty_gradient_is_named(gradient, cause):
     with pytest.raises(ValueError, match=cause):
         aircomp.train(task=lambda given: aircomp.GradientTask(lambda *_: gradient, [0, 0], given))
+
+
+def test_a_model_in_large_units_is_not_held_back(tmp_path):
+    def make(given):
+        return aircomp.GradientTask(lambda model, _: model - 2.4e9, [0.0], given)
+
+    aircomp.train(tmp_path, make, scheme="ideal-mean", step=1, rounds=2)
+    assert load_file(tmp_path / "model.safetensors")["model"] == pytest.approx(2.4e9)
+
+
+def test_a_function_that_imports_torch_itself_follows_the_seed():
+    pytest.importorskip("torch")
+    output = output_of("""
+        from gnuradio import aircomp
+
+        def make(given):
+            from torch import nn
+            data = [[0.0], [1.0]] * 20, [0, 1] * 20
+            return aircomp.NeuralTask(nn.Linear(1, 2), nn.CrossEntropyLoss(), data, given)
+
+        print(aircomp.train(task=make, rounds=1) == aircomp.train(task=make, rounds=1))
+    """)
+    assert output.strip() == "True"

@@ -26,6 +26,7 @@ TYPED = {
     "no last line end": CLEAN.strip().encode(),
     "comments and empty lines": ("# größer\n---\n\n" + CLEAN.replace("\n", "  # µ\n\n")).encode(),
     "indented": ("  " + CLEAN.replace("\n", "\n  ")).encode(),
+    "scientific whole number": CLEAN.replace("10", "1.0E+01").encode(),
     "upper case": CLEAN.upper().encode(),
     "names as flags": CLEAN.replace("_", "-").encode(),
     "names with spaces": CLEAN.replace("_", " ").encode(),
@@ -134,6 +135,31 @@ def test_an_empty_file_means_the_defaults(tmp_path, content):
     assert experiment_from(tmp_path, content) == Experiment()
 
 
+def test_names_may_have_underscores(tmp_path):
+    typed = experiment_from(
+        tmp_path, b"scheme: CSC_fast\ntask: elastic_net\nstep_rule: inverse_sqrt"
+    )
+    assert typed == Experiment(scheme="csc-fast", task="elastic-net", step_rule="inverse-sqrt")
+
+
+def test_none_is_that_choice_where_a_setting_has_it(train, tmp_path):
+    fields = Experiment.model_fields
+    assert [name for name in fields if "'none'" in str(fields[name].annotation)] == ["averaging"]
+    assert experiment_from(tmp_path, b"averaging: none").averaging == "none"
+    assert experiment_from(tmp_path, b"averaging: null").averaging is None
+    train("--task lasso --averaging none --rounds 1 --out run")
+    assert yaml.safe_load((tmp_path / "run/settings.yaml").read_text())["averaging"] == "none"
+
+
+def test_a_column_of_devices_gives_their_number(train, tmp_path):
+    rows = "".join(f"{'abc'[n % 3]},{n},{2 * n}\n" for n in range(30))
+    (tmp_path / "sites.csv").write_text("site,x,y\n" + rows)
+    flags = "--task lasso --data sites.csv --device-column site --rounds 2"
+    assert "3 devices" in train(f"{flags} --out run").output
+    assert train("--resume --out run --rounds 3").exit_code == 0
+    assert "set it to 3" in train(f"{flags} --devices 10").output
+
+
 def test_a_list_may_be_typed_as_on_the_command_line(tmp_path):
     assert experiment_from(tmp_path, b"distances_m: 10, 20.5").distances_m == (10, 20.5)
 
@@ -148,7 +174,9 @@ def test_a_list_may_be_typed_as_on_the_command_line(tmp_path):
         ("seed: 2\nstep: 0,5", "line 2.*step.*0,5"),
         ("seed: 2\nsnr_db: 20 dB", "line 2.*snr_db.*20 dB"),
         ("seed: 2\nsnr_db:", "line 2.*snr_db"),
-        ("snr_db: [0, 10]", "snr_db"),
+        ("snr_db: [0, 10]", "line 1: snr_db.*aircomp sweep"),
+        ("seed: 2\nfading: blok", "line 2: fading"),
+        ("seed: 2\nantennas: 0", "line 2: antennas"),
         ("channel:\n  snr_db: 3", "channel"),
         ("format: 99", "format 99"),
         ("channel: &loop\n  channel: *loop", "line"),

@@ -10,8 +10,8 @@ from ..learning.settings import LearningSettings
 from ..radio import settings as radio
 from ..radio.virtual.settings import HardwareSettings
 from ..schemes import settings as link
-from .options import SettingsCommand, with_settings
-from .train import given_settings, outcome, scores
+from .options import with_settings
+from .runs import given_settings, outcome, run_command, scores
 
 
 @with_settings(
@@ -27,16 +27,7 @@ from .train import given_settings, outcome, scores
         "Waveform": radio.RadioWaveform,
     }
 )
-@click.command(cls=SettingsCommand)
-@click.argument(
-    "experiment", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Folder for the metrics, diagnostics and model.  [default: a new one under runs/]",
-)
-@click.option("--resume", is_flag=True, help="Go on with the run in --out, also to more --rounds.")
+@run_command
 def testbed(experiment: Path | None, out: Path | None, resume: bool, **flags: Any) -> None:
     """Train on virtual USRPs with free-running clocks, each node in a process of its own.
 
@@ -44,15 +35,16 @@ def testbed(experiment: Path | None, out: Path | None, resume: bool, **flags: An
     """
     from rich.console import Console
 
-    from ..experiments.files import validated
+    from ..experiments.files import validated, with_places
     from ..experiments.testbed.bench import Bench
     from ..learning.run_folder import numbered_folder
     from .device_table import device_table
     from .progress import progress
 
     given = given_settings(TestbedSettings.model_fields, experiment, out, resume, flags)
-    bench = Bench(validated(TestbedSettings, given))
-    settings = bench.settings
+    settings = validated(TestbedSettings, given)
+    with with_places(given):
+        bench = Bench(settings)
     out = out or numbered_folder(Path("runs"), f"{settings.task_label}-testbed")
     latest: dict[str, float] = {}
     devices: list[dict[str, Any]] = []

@@ -1,7 +1,6 @@
 """`aircomp train`."""
 
 import shlex
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +8,10 @@ import click
 
 from ..experiments.settings import Experiment
 from ..learning.settings import LearningSettings
-from ..runtime.own_code import names_code, short_name
+from ..runtime.own_code import short_name
 from ..schemes import settings as link
-from .options import SettingsCommand, with_settings
-
-_SCORES = {"loss": "loss {:.4g}", "accuracy": "accuracy {:.1%}", "test_error": "test error {:.4g}"}
+from .options import with_settings
+from .runs import given_settings, outcome, run_command, scores
 
 
 @with_settings(
@@ -29,29 +27,21 @@ _SCORES = {"loss": "loss {:.4g}", "accuracy": "accuracy {:.1%}", "test_error": "
         "Options": Experiment,
     }
 )
-@click.command(cls=SettingsCommand)
-@click.argument(
-    "experiment", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Folder for the metrics, model, checkpoint and plot.  [default: a new one under runs/]",
-)
-@click.option("--resume", is_flag=True, help="Go on with the run in --out, also to more --rounds.")
+@run_command
 def train(experiment: Path | None, out: Path | None, resume: bool, **flags: Any) -> None:
     """Train a model over the simulated air.
 
     Settings come from the YAML file EXPERIMENT, if given, and flags replace them.
     """
-    from ..experiments.files import validated
+    from ..experiments.files import validated, with_places
     from ..experiments.train import Run
     from ..learning.run_folder import numbered_folder
     from .progress import progress
 
     given = given_settings(Experiment.model_fields, experiment, out, resume, flags)
     settings = validated(Experiment, given)
-    run = Run(settings)
+    with with_places(given):
+        run = Run(settings)
     out = out or numbered_folder(
         Path("runs"), f"{settings.task_label}-{short_name(settings.scheme)}"
     )
@@ -71,50 +61,3 @@ def train(experiment: Path | None, out: Path | None, resume: bool, **flags: Any)
             raise
     click.echo(outcome(latest, settings.rounds))
     click.echo(f"Metrics, model and plot are in {out}")
-
-
-def given_settings(
-    known: Collection[str],
-    experiment: Path | None,
-    out: Path | None,
-    resume: bool,
-    flags: dict[str, Any],
-) -> dict[str, Any]:
-    """Those of the file, or of the run to resume, with the flags' in their place."""
-    from ..experiments.files import read_settings, setting_value
-
-    if resume and out is None:
-        raise ValueError("--resume needs --out, the folder of the run")
-    if resume and out and experiment is None:
-        experiment = _stored_settings(out, {name for name in flags if flags[name] is not None})
-    given = read_settings(experiment, known) if experiment else {}
-    if names_code(given.get("task")) and flags["task"] is None:
-        raise ValueError(
-            f"{experiment} names a task that runs code, which a file alone may not do;"
-            f" if you trust it, add --task {shlex.quote(given['task'])}"
-        )
-    given |= {name: setting_value(value) for name, value in flags.items() if value is not None}
-    return given
-
-
-def outcome(latest: dict[str, float], rounds: int) -> str:
-    if not latest:
-        return f"The run had finished its {rounds} rounds; more --rounds extend it"
-    return f"{scores(latest) or 'Done'}, after {latest['airtime_s']:.4g} s of airtime"
-
-
-def _stored_settings(out: Path, given: set[str]) -> Path | None:
-    """The settings file of the run to resume, or None if the flags are to start it."""
-    from ..learning.run_folder import SETTINGS
-
-    if (out / SETTINGS).exists():
-        return out / SETTINGS
-    if given <= {"rounds", "threads"}:
-        raise ValueError(f"{out} holds no run to resume")
-    return None
-
-
-def scores(metrics: dict[str, float]) -> str:
-    return ", ".join(
-        text.format(metrics[name]) for name, text in _SCORES.items() if name in metrics
-    )

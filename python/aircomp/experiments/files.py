@@ -3,7 +3,8 @@
 import difflib
 import re
 import shlex
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +15,9 @@ from ..learning.formats import FORMAT
 from ..runtime.own_code import names_code
 
 Model = TypeVar("Model", bound=BaseModel)
+
+_HAVE_THE_CHOICE_NONE = ("averaging",)
+_COLUMNS = ("target", "device_column", "ignore")
 
 
 def setting_name(typed: object) -> str:
@@ -27,13 +31,16 @@ class _Typed(str):
     place = ""
 
 
-def setting_value(typed: Any) -> Any:
+def setting_value(name: str, typed: Any) -> Any:
     """None for the ways to spell it; other text is left to the settings' types."""
     if not isinstance(typed, str):
         return typed
-    if re.fullmatch(r"\de\+?\d", typed):  # which a whole-number setting would refuse
+    # A whole-number setting would refuse 1.5e3.
+    is_scientific = name not in _COLUMNS and re.fullmatch(r"\d+(\.\d+)?[eE]\+?0?\d", typed)
+    if is_scientific and float(typed).is_integer():
         return str(int(float(typed)))
-    return None if typed.strip().lower() in ("none", "null") else typed
+    spellings = ("null",) if name in _HAVE_THE_CHOICE_NONE else ("none", "null")
+    return None if typed.strip().lower() in spellings else typed
 
 
 def require_known(name: str, known: Collection[str], place: str = "") -> None:
@@ -72,21 +79,21 @@ def read_mapping(
             raise ValueError(f"{place}{name} is given twice")
         if value.value == "" and value.tag.endswith(":null"):
             raise ValueError(f"{place}{name} has no value; write none to switch it off")
-        settings[name] = _read_value(value, known, path, depth)
+        settings[name] = _read_value(name, value, known, path, depth)
     return settings
 
 
-def _read_value(node: yaml.Node, known: Collection[str], path: Path, depth: int) -> Any:
+def _read_value(name: str, node: yaml.Node, known: Collection[str], path: Path, depth: int) -> Any:
     """Scalars stay text, since YAML's own guesses read `010` as 8 and `no` as false."""
     if isinstance(node, yaml.MappingNode):
         return read_mapping(node, known, path, depth + 1)
     if isinstance(node, yaml.SequenceNode):
         if not all(isinstance(item, yaml.ScalarNode) for item in node.value):
             raise ValueError(f"{path}, line {node.start_mark.line + 1}: expected a plain list")
-        return [_read_value(item, known, path, depth) for item in node.value]
+        return [_read_value(name, item, known, path, depth) for item in node.value]
     typed = _Typed(node.value)
     typed.place = f"{path}, line {node.start_mark.line + 1}: "
-    return None if node.tag.endswith(":null") else setting_value(typed)
+    return None if node.tag.endswith(":null") else setting_value(name, typed)
 
 
 def validated(model: type[Model], settings: Mapping[str, Any]) -> Model:
@@ -109,4 +116,16 @@ def validated(model: type[Model], settings: Mapping[str, Any]) -> Model:
         name, wrong = str(first["loc"][0]), first["input"]
         place = getattr(wrong, "place", getattr(settings.get(name), "place", ""))
         cause = first["msg"].replace("Input should", "must", 1)
+        if isinstance(wrong, list) and wrong and hasattr(wrong[0], "place"):
+            place, cause = wrong[0].place, "it takes one value; `aircomp sweep` tries several"
         raise ValueError(f"{place}{name} can't be {wrong!r}: {cause}") from None
+
+
+@contextmanager
+def with_places(settings: Mapping[str, Any]) -> Iterator[None]:
+    """An error in the block that starts with the name of a setting from a file gets its line."""
+    try:
+        yield
+    except ValueError as error:
+        place = getattr(settings.get(str(error).partition(" ")[0]), "place", "")
+        raise ValueError(f"{place}{error}") from None

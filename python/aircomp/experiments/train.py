@@ -13,6 +13,7 @@ from ..learning.edge_devices_block import edge_devices
 from ..learning.learner_block import learner
 from ..learning.own_task import build_task
 from ..learning.run_folder import RunFolder
+from ..learning.settings import BUILT_IN_PYTHON
 from ..learning.task import Task
 from ..learning.tasks import make_task
 from ..learning.training import Metrics, Training
@@ -36,6 +37,10 @@ class Run:
         data = experiment.data and experiment.data.absolute()
         self.experiment = experiment.model_copy(update={"data": data})
         self._observers: list[Callable[[Metrics], None]] = []
+        if not task and experiment.device_column and "devices" not in experiment.model_fields_set:
+            with _one_blas_thread():
+                task = make_task(self.experiment, count_devices=True)
+            self.experiment = self.experiment.model_copy(update={"devices": task.devices})
         build = self._build_link if experiment.engine == "link" else self._build_blocks
         with _one_blas_thread():
             self._play = build(task)
@@ -119,8 +124,14 @@ def train(
     """
     if isinstance(task, str):
         settings["task"], task = task, None
-    experiment = validated(Experiment, settings)
-    if callable(task):
+    elif task is not None:
+        settings["task"] = BUILT_IN_PYTHON
+    fixed = task.built_with if isinstance(task, Task) else {}
+    experiment = validated(Experiment, fixed | settings)
+    for name, value in fixed.items():
+        if (given := getattr(experiment, name)) != value:
+            raise ValueError(f"{name} is {given}, but the task was built with {value}")
+    if task is not None and not isinstance(task, Task):
         task = build_task(task, experiment)
     history: list[Metrics] = []
     Run(experiment, task).play(Path(out) if out else None, history.append, resume)

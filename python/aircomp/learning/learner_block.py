@@ -7,7 +7,7 @@ from ..runtime.message_block import MessageBlock, Pace
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
 from ..schemes.settings import UPDATE_BY_KIND
 from .run_folder import RunFolder, numbered_folder, require_free, stored_update
-from .settings import LearningSettings
+from .settings import BUILT_IN_PYTHON, LearningSettings
 from .task import Task
 from .tasks import make_task
 from .training import Metrics, Training
@@ -52,6 +52,8 @@ class learner(MessageBlock):
         )
         self.add_input("aggregate", source="the receiver's")
         self._given = settings
+        is_named = task is None or "task" in settings.model_fields_set
+        self._stored_task = settings.task if is_named else BUILT_IN_PYTHON
         self._pace = Pace(rounds_per_second)
         self._save_under = save_under
         self._out, self._resume = out, resume
@@ -107,7 +109,8 @@ class learner(MessageBlock):
         if self._save_under:
             self._out = numbered_folder(Path(self._save_under), self._settings.task_label)
         if self._out:
-            self._folder = RunFolder(Path(self._out), self._settings, self.training, self._resume)
+            stored = self._settings.model_copy(update={"task": self._stored_task})
+            self._folder = RunFolder(Path(self._out), stored, self.training, self._resume)
 
     def _go_on(self) -> None:
         if self.training.is_finished:

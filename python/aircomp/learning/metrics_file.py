@@ -38,21 +38,15 @@ class MetricsFile:
             self._lock.close()
             self._lock = None
 
-    def end_of(self, round_number: int) -> int:
-        """The size of the file up to and with that round's row."""
-        if round_number == 0:
-            return 0
-        with self.path.open("rb") as file:
-            row = next(islice(file, round_number, None), b"")
-            if not (row.startswith(b"%d," % round_number) and row.endswith(b"\n")):
-                raise ValueError(
-                    f"{self.path} was changed: it lacks the row of round {round_number}"
-                )
-            return file.tell()
+    def row(self, round_number: int) -> Metrics:
+        """That round's stored metrics."""
+        with self.path.open() as file:
+            lines = [file.readline(), self._find(round_number)[0].decode()]
+        return {name: float(cell) for name, cell in next(csv.DictReader(lines), {}).items() if cell}
 
     def keep(self, round_number: int) -> None:
         """Drop the rows after that round's."""
-        self._size, self._round = self.end_of(round_number), round_number
+        self._size, self._round = self._find(round_number)[1], round_number
         os.truncate(self.path, self._size)
 
     def extend(self, rows: list[Metrics], durably: bool) -> None:
@@ -73,3 +67,15 @@ class MetricsFile:
             os.truncate(self.path, self._size)
             raise OSError(error.errno, error.strerror, str(self.path)) from None
         self._size, self._round = size, int(rows[-1]["round"]) if rows else self._round
+
+    def _find(self, round_number: int) -> tuple[bytes, int]:
+        """That round's row, and the size of the file up to its end."""
+        if round_number == 0:
+            return b"", 0
+        with self.path.open("rb") as file:
+            row = next(islice(file, round_number, None), b"")
+            if not (row.startswith(b"%d," % round_number) and row.endswith(b"\n")):
+                raise ValueError(
+                    f"{self.path} was changed: it lacks the row of round {round_number}"
+                )
+            return row, file.tell()

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 
 from ..runtime.own_code import own_code
 from .settings import LearningSettings
@@ -13,13 +12,15 @@ MakeTask = Callable[[LearningSettings], Task]
 
 def build_task(make: MakeTask, settings: LearningSettings) -> Task:
     """Call the user's function. The weights that PyTorch draws in it follow from `seed`."""
-    seeding: AbstractContextManager[None] = nullcontext()
-    if "torch" in sys.modules:
+    if not callable(make):
+        raise ValueError(f"`task` must be a name, a Task or a function, not {type(make).__name__}")
+    if "torch" not in sys.modules:
+        task = make(settings)
+    if "torch" in sys.modules:  # also if that call imported it, and so drew without the seed
         from .neural.seeding import seeded
 
-        seeding = seeded(settings.seed)
-    with seeding:
-        task = make(settings)
+        with seeded(settings.seed):
+            task = make(settings)
     if not isinstance(task, Task):
         raise ValueError(
             "the function must return a task, such as aircomp.NeuralTask(...) or"

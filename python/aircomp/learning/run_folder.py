@@ -4,17 +4,17 @@ import time
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import yaml
 from safetensors.numpy import save
 
-from ..runtime.own_code import names_code
+from ..schemes.settings import WIRED_BY_HAND
 from .atomic import write_atomically
 from .checkpoint import Checkpoint, read_checkpoint
-from .fingerprint import fingerprint, first_fingerprint
+from .fingerprint import fingerprint
 from .formats import FORMAT
 from .metrics_file import MetricsFile
+from .resuming import require_same_data, require_same_loss, require_same_settings
 from .settings import LearningSettings
 from .training import Metrics, Training
 
@@ -28,9 +28,6 @@ _PLOT = "training.png"
 _WRITE_EVERY_S = 0.2
 _CHECKPOINT_EVERY_S = 2.0
 _CHECKPOINT_SHARE_OF_TIME = 0.01
-# `data` may move, as its content is compared instead.
-_NAMING_CODE = ("task", "scheme")
-_FREE_TO_CHANGE = ("rounds", "threads", "data")
 
 
 def numbered_folder(parent: Path, name: str) -> Path:
@@ -78,7 +75,7 @@ class RunFolder:
     ) -> None:
         self.path = path
         self._training = training
-        data = self._data = settings.data and settings.data.expanduser()
+        data = settings.data and settings.data.expanduser()
         self._latest = Checkpoint(
             settings.model_dump(mode="json"), fingerprint(data) if data else "", training.state()
         )
@@ -126,10 +123,11 @@ class RunFolder:
         """The order of the steps leaves a folder that can be resumed after each."""
         if resume:
             stored = self._stored(settings)
-            self._metrics.end_of(stored.round)
             self._training.restore(stored.state)
             self._latest = replace(self._latest, state=stored.state)
         header = {"format": FORMAT, "version": version("gr-aircomp")}
+        if "scheme" not in self._latest.settings:
+            header["scheme"] = WIRED_BY_HAND
         text = yaml.safe_dump(header | self._latest.settings, sort_keys=False, allow_unicode=True)
         write_atomically(self.path / SETTINGS, text.encode())
         self._latest.write(self.path / _CHECKPOINT)
@@ -139,22 +137,15 @@ class RunFolder:
     def _stored(self, settings: LearningSettings) -> Checkpoint:
         """The checkpoint from which these settings go on as they would have in an unbroken run."""
         stored = read_checkpoint(self.path / _CHECKPOINT)
-        problem = f"the run in {self.path} can't be resumed"
-        if unknown := stored.settings.keys() - type(settings).model_fields.keys():
-            raise ValueError(f"{problem} here, where there is no setting {min(unknown)}")
-        before = type(settings)(**_without_foreign_code(stored.settings, settings, problem))
-        for name, was in before:
-            now = getattr(settings, name)
-            if now != was and name not in _FREE_TO_CHANGE:
-                raise ValueError(f"{problem} with {name} = {now}, as it began with {was}")
-        if stored.data_fingerprint != self._latest.data_fingerprint and not (
-            self._data and stored.data_fingerprint == first_fingerprint(self._data)
-        ):
-            raise ValueError(f"{problem}, as its data has changed")
-        if settings.rounds < before.rounds:
-            raise ValueError(f"{problem} with fewer rounds than its {before.rounds}")
-        is_past_branch = stored.round > self._training.server.last_shared_round(before.rounds)
-        if settings.rounds > before.rounds and is_past_branch:
+        try:
+            rounds = require_same_settings(stored.settings, settings).rounds
+            require_same_data(stored.data_fingerprint, self._latest.data_fingerprint, settings)
+            self._training.restore(stored.state)
+            require_same_loss(self._metrics.row(stored.round), self._training)
+        except ValueError as error:
+            raise ValueError(f"the run in {self.path} can't be resumed: {error}") from None
+        is_past_branch = stored.round > self._training.server.last_shared_round(rounds)
+        if settings.rounds > rounds and is_past_branch:
             return read_checkpoint(self.path / _BRANCH)
         return stored
 
@@ -176,14 +167,3 @@ class RunFolder:
         self._latest.write(self.path / _CHECKPOINT)
         pause_s = (time.monotonic() - started) / _CHECKPOINT_SHARE_OF_TIME
         self._checkpoint_due = started + max(pause_s, _CHECKPOINT_EVERY_S)
-
-
-def _without_foreign_code(
-    stored: dict[str, Any], settings: LearningSettings, problem: str
-) -> dict[str, Any]:
-    """Stored settings with today's files of code, which may have moved. Its own must not run."""
-    code = {name: getattr(settings, name) for name in _NAMING_CODE if names_code(stored.get(name))}
-    for name, now in code.items():
-        if not names_code(now):
-            raise ValueError(f"{problem} with {name} = {now}, as it began with {stored[name]}")
-    return stored | code

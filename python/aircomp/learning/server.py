@@ -9,9 +9,6 @@ from .steps import Steps, length, soft_steps
 from .subsets import Subsets
 from .task import Task
 
-# Analog noise grows with the gradients, so at a hopeless SNR a free model overflows. A ball this
-# many times the first model's norm (or 1) keeps it finite and is out of a healthy run's reach.
-_DEFAULT_RADIUS_FACTOR = 1000.0
 _LARGEST_NORM = float(np.finfo(np.float32).max)
 
 
@@ -33,7 +30,7 @@ class Server:
         self.model = task.initial()
         self.steps = _choose_steps(task, settings)
         self._iterate: Doubles = self.model.astype(np.float64)
-        self.radius = settings.radius or _DEFAULT_RADIUS_FACTOR * max(1.0, length(self._iterate))
+        self.radius = settings.radius or task.radius
         self._subsets = Subsets(task.size, settings)
         self._velocity: Doubles = np.zeros(task.size if settings.momentum else 0)
         self._weighted_sum = np.zeros(task.size)

@@ -7,8 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from pydantic_core import PydanticCustomError
 
 from ..runtime.own_code import names_code, short_name
+from ..schemes.settings import as_choice
 
 TASK_NAMES = ("digits", "softmax", "lasso", "elastic-net", "svm", "lad", "mnist")
+BUILT_IN_PYTHON = "python"
+"""Stands in a run's settings for a task that was handed over as an object."""
 Partition = Literal["equal", "label", "dirichlet"]
 Update = Literal["sign", "soft", "subgradient"]
 StepRule = Literal["constant", "inverse-sqrt", "inverse", "normalised", "strongly-convex"]
@@ -94,18 +97,18 @@ class LearningSettings(BaseModel):
     def _known_task(cls, task: str) -> str:
         if names_code(task):
             return task.strip()
-        if task.strip().lower() not in TASK_NAMES:
+        if as_choice(task) not in (*TASK_NAMES, BUILT_IN_PYTHON):
             message = f"must be one of {', '.join(TASK_NAMES)}, or FILE.py:FUNCTION"
             raise PydanticCustomError("task", message)
-        return task.strip().lower()
+        return str(as_choice(task))
 
     @field_validator(
         "partition", "update", "step_rule", "averaging", "torch_device", "precision",
         mode="before",
     )  # fmt: skip
     @classmethod
-    def _in_any_case(cls, choice: Any) -> Any:
-        return choice.strip().lower() if isinstance(choice, str) else choice
+    def _however_spelt(cls, choice: Any) -> Any:
+        return as_choice(choice)
 
     @field_validator("target", "device_column", mode="before")
     @classmethod

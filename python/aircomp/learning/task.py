@@ -1,5 +1,6 @@
 """The interface between a learning problem and the air."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Any
 
@@ -24,6 +25,13 @@ class Task(ABC):
     """Default number of rounds between evaluations."""
     strong_convexity: float = 0.0
     """The μ of the strongly convex step rule, or 0 where the task has none."""
+    radius: float = math.inf
+    """Default radius of the ball about the origin that the model is kept in."""
+
+    @property
+    def built_with(self) -> dict[str, Any]:
+        """The settings that it has taken in, and that a run can therefore no longer change."""
+        return {"devices": self.devices}
 
     @abstractmethod
     def initial(self) -> Floats:

@@ -8,7 +8,7 @@ from .linear.losses import Absolute, CrossEntropy, Hinge, Squared
 from .linear.targets import Numbers, OneHot, Signs
 from .linear.task import LinearTask, Problem
 from .own_task import load_task
-from .settings import LearningSettings
+from .settings import BUILT_IN_PYTHON, LearningSettings
 from .task import Task
 
 _COLUMN_SETTINGS = ("target", "device_column", "ignore")
@@ -29,17 +29,23 @@ _PROBLEMS = {
 }
 
 
-def make_task(settings: LearningSettings) -> Task:
+def make_task(settings: LearningSettings, count_devices: bool = False) -> Task:
     """Load the data and share it among the devices. Raises ValueError for what cannot be run.
 
+    With `count_devices`, a `device_column` decides their number.
     PyTorch, pandas and scikit-learn are slow to import, so each is loaded only where it is used.
     """
     if names_code(settings.task):
         return load_task(settings)
-    return _mnist(settings) if settings.task == "mnist" else _linear(settings)
+    if settings.task == BUILT_IN_PYTHON:
+        raise ValueError(
+            "this run's task was built in Python; give it again, as `task` there or as"
+            " --task FILE.py:FUNCTION"
+        )
+    return _mnist(settings) if settings.task == "mnist" else _linear(settings, count_devices)
 
 
-def _linear(settings: LearningSettings) -> Task:
+def _linear(settings: LearningSettings, count_devices: bool) -> Task:
     problem = _PROBLEMS[settings.task]
     if settings.data is None:
         for name in _COLUMN_SETTINGS:
@@ -62,6 +68,8 @@ def _linear(settings: LearningSettings) -> Task:
         device_column=settings.device_column,
         ignore=settings.ignore,
     )
+    if count_devices and data.owner_names:
+        settings = settings.model_copy(update={"devices": len(data.owner_names)})
     return LinearTask(problem, data, settings)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..runtime.own_code import names_code, own_code
 from .scheme import LEARNING_DEFAULTS, AnalogScheme, IdealScheme, Scheme, VoteScheme
+from .settings import WIRED_BY_HAND
 
 _CHIRP_BACKOFF = {"backoff_db": 3.3}
 
@@ -41,6 +42,11 @@ def find_scheme(name: str) -> Scheme:
             if not isinstance(scheme, Scheme):
                 raise ValueError(f"{variable} must be a scheme, such as aircomp.VoteScheme(...)")
             return scheme
+    if name == WIRED_BY_HAND:
+        raise ValueError(
+            "this run's link was in a flowgraph; run that again, or give --scheme and the link's"
+            " other settings"
+        )
     if not isinstance(name, str) or name not in SCHEMES:
         raise ValueError(
             f'scheme must be one of {", ".join(SCHEMES)} or FILE.py:NAME, not "{name}"'

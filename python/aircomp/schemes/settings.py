@@ -23,14 +23,22 @@ def in_any_case(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def as_choice(value: Any) -> Any:
+    """`csc-mv` for "CSC_MV"."""
+    return in_any_case(value).replace("_", "-") if isinstance(value, str) else value
+
+
 def _scheme_name(value: Any) -> Any:
     if names_code(value):
         return str(Path(value.strip()).expanduser().absolute())
-    return in_any_case(value)
+    return as_choice(value)
 
 
 Numbers = Annotated[tuple[float, ...], BeforeValidator(_as_list)]
 Name = Annotated[str, BeforeValidator(in_any_case)]
+
+WIRED_BY_HAND = "flowgraph"
+"""Stands in a run's settings for a link that its Learner knew nothing of."""
 
 Kind = Literal["sign", "soft", "mean"]
 """What an aggregate holds: majorities, soft votes or means."""

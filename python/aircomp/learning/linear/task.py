@@ -48,6 +48,10 @@ class LinearTask(Task):
     its neighbours, and BLAS from waking threads for work too small to share.
     """
 
+    # Analog noise grows with the gradients, so at a hopeless SNR a free model overflows. On
+    # standardised data, this ball is out of a healthy run's reach.
+    radius = 1000.0
+
     def __init__(self, problem: Problem, data: Dataset, settings: LearningSettings) -> None:
         train, self._test = data.hold_out(settings.seed)
         self.train = train.at_most(settings.samples, settings.seed)

@@ -21,8 +21,8 @@ def as_dataset(data: Any) -> Dataset:
     if targets.ndim == 0 or len(targets) == 0 or inputs.shape[:1] != targets.shape[:1]:
         raise ValueError(f"inputs of shape {inputs.shape} don't match targets of {targets.shape}")
     for name, array in ("inputs", inputs), ("targets", targets):
-        if array.dtype.kind not in "biuf":
-            raise ValueError(f"the {name} must be real numbers, not {array.dtype}")
+        if array.dtype.kind not in "biufc":
+            raise ValueError(f"the {name} must be numbers, not {array.dtype}")
         if not (finite := np.isfinite(array).reshape(len(array), -1).all(axis=1)).all():
             raise ValueError(f"row {finite.argmin()} of the {name} holds NaN or infinity")
     if targets.dtype.kind not in "iu":

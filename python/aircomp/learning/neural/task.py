@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.modules.batchnorm import _BatchNorm
 
 from ..arrays import Doubles, Floats, Indices
 from ..dataset import Dataset
@@ -21,11 +20,21 @@ from ..shards import Shards
 from ..steps import Steps
 from ..task import Task
 from .datasets import as_dataset
+from .parameters import flatten, load, size_of, to_numpy, trained, training_norms
 from .seeding import seeded_in_turn
 from .workers import Workers
 
 MeanLoss = Callable[[Tensor, Tensor], Tensor]
 
+_TAKEN_IN = (
+    "devices",
+    "samples",
+    "partition",
+    "concentration",
+    "batch",
+    "torch_device",
+    "precision",
+)
 _DEFAULT_BATCH = 32
 _CALIBRATION_ROWS = 256
 _LOSS_ROWS = 2000
@@ -53,13 +62,14 @@ class NeuralTask(Task):
         settings: LearningSettings,
         test: Any = None,
     ) -> None:
-        if not _trained(module):
+        if not trained(module):
             raise ValueError("the module has no parameter that requires a gradient")
         data = as_dataset(train)
         data, self._test = (
             data.hold_out(settings.seed) if test is None else (data, as_dataset(test))
         )
         self.train = data.at_most(settings.samples, settings.seed)
+        self._settings = settings
         self._seed = settings.seed
         self._loss = loss
         self._torch_device = _usable_device(settings.torch_device)
@@ -67,8 +77,9 @@ class NeuralTask(Task):
         self._workers = Workers(torch.get_num_threads() if self._torch_device.type == "cpu" else 1)
 
         module = copy.deepcopy(module).float().to(self._torch_device)
-        self._initial = _to_numpy(torch.cat([part.reshape(-1) for part in _trained(module)]))
-        self.size = self._initial.size
+        self.size = size_of(trained(module))
+        self._initial = np.empty(self.size, np.float32)
+        flatten(trained(module), self._initial)
         self.devices = settings.devices
         hands = partition(self.train, settings)
         self._shards = Shards(hands, settings.batch or _DEFAULT_BATCH, settings.seed)
@@ -76,20 +87,24 @@ class NeuralTask(Task):
         self._loss_sample = self.train.at_most(_LOSS_ROWS, settings.seed, Purpose.PROBE)
 
         self._server_module = copy.deepcopy(module)
-        self._server_norms = _training_norms(self._server_module)
+        self._server_norms = training_norms(self._server_module)
         self._device_module = module
-        for layer in _training_norms(module):
+        for layer in training_norms(module):
             layer.track_running_stats = False
         self._local = threading.local()
         self._draws = self._classifies = False
         self._alone(self._try_out)
+
+    @property
+    def built_with(self) -> dict[str, Any]:
+        return {name: getattr(self._settings, name) for name in _TAKEN_IN}
 
     def initial(self) -> Floats:
         return self._initial.copy()
 
     def gradients(self, model: Floats, round_number: int, devices: range) -> Floats:
         self._check_request(model, devices)
-        self._alone(lambda: _load(self._device_module, model))
+        self._alone(lambda: load(self._device_module, model))
         batches = self._shards.draw(round_number, devices)
         gradients = np.empty((len(devices), self.size), np.float32)
 
@@ -97,12 +112,10 @@ class NeuralTask(Task):
             index = device - devices.start
             rows = batches[index, : self._shards.sizes[device]]
             module = self._workers_module()
-            parameters = _trained(module)
             _, loss = self._apply(module, self.train, rows, round_number, device)
             weighted = loss * float(self._shards.shares[device])
-            parts = torch.autograd.grad(weighted, parameters, materialize_grads=True)
-            for place, part in zip(_views(gradients[index], parameters), parts, strict=True):
-                place.copy_(part)
+            parts = torch.autograd.grad(weighted, trained(module), materialize_grads=True)
+            flatten(parts, gradients[index])
 
         self._workers.map(compute, devices)
         return gradients
@@ -121,7 +134,7 @@ class NeuralTask(Task):
 
     def tensors(self, model: Floats) -> dict[str, NDArray[Any]]:
         self._calibrate(model)
-        return {name: _to_numpy(part) for name, part in self._server_module.state_dict().items()}
+        return {name: to_numpy(part) for name, part in self._server_module.state_dict().items()}
 
     def metadata(self) -> dict[str, str]:
         return self.train.names()
@@ -165,7 +178,7 @@ class NeuralTask(Task):
 
         @torch.no_grad()
         def calibrate() -> None:
-            _load(self._server_module, model)
+            load(self._server_module, model)
             self._server_module.eval()
             for layer in self._server_norms:
                 layer.train().reset_running_stats()
@@ -184,7 +197,7 @@ class NeuralTask(Task):
         @torch.no_grad()
         def totals(batch: Indices) -> tuple[float, float]:
             outputs, loss = self._apply(self._server_module, data, batch, 0, int(batch[0]))
-            guesses = _to_numpy(outputs.argmax(dim=1)) if self._classifies else None
+            guesses = to_numpy(outputs.argmax(dim=1)) if self._classifies else None
             right = 0 if guesses is None else np.sum(guesses == data.targets[batch])
             return loss.item() * len(batch), float(right)
 
@@ -201,11 +214,11 @@ class NeuralTask(Task):
                 outputs = module(self._tensor(data.inputs[rows]))
             if not isinstance(outputs, Tensor):
                 raise ValueError(f"the module must return a tensor, not {type(outputs).__name__}")
-            outputs = outputs.float()
+            outputs = outputs if outputs.is_complex() else outputs.float()
             return outputs, self._loss(outputs, self._tensor(data.targets[rows]))
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
-        dtype = torch.float32 if array.dtype.kind == "f" else None
+        dtype = {"f": torch.float32, "c": torch.complex64}.get(array.dtype.kind)
         return torch.tensor(array, dtype=dtype, device=self._torch_device)
 
     def _alone(self, work: Callable[[], None]) -> None:
@@ -220,28 +233,3 @@ def _usable_device(name: str) -> torch.device:
     except (RuntimeError, AssertionError, ImportError) as error:
         raise ValueError(f"torch_device {name!r} cannot be used: {error}") from error
     return torch.device(name)
-
-
-def _trained(module: nn.Module) -> list[nn.Parameter]:
-    return [parameter for parameter in module.parameters() if parameter.requires_grad]
-
-
-def _training_norms(module: nn.Module) -> list[_BatchNorm]:
-    return [layer for layer in module.modules() if isinstance(layer, _BatchNorm) and layer.training]
-
-
-def _views(vector: Floats, parameters: list[nn.Parameter]) -> list[Tensor]:
-    """The parts of a flat vector, each in the shape of its parameter."""
-    parts = torch.split(torch.from_numpy(vector), [parameter.numel() for parameter in parameters])
-    return [part.view(like.shape) for part, like in zip(parts, parameters, strict=True)]
-
-
-def _load(module: nn.Module, model: Floats) -> None:
-    parameters = _trained(module)
-    # PyTorch warns about a view of a read-only array, which a model from a message may be.
-    for parameter, part in zip(parameters, _views(model.copy(), parameters), strict=True):
-        parameter.detach().copy_(part)
-
-
-def _to_numpy(tensor: Tensor) -> NDArray[Any]:
-    return np.array(tensor.detach().cpu().numpy(), order="C")

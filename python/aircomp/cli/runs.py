@@ -1,0 +1,83 @@
+"""What the commands that train share: their arguments, and how they word a run's state."""
+
+import shlex
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..runtime.own_code import names_code
+from .options import SettingsCommand
+
+_SCORES = {"loss": "loss {:.4g}", "accuracy": "accuracy {:.1%}", "test_error": "test error {:.4g}"}
+
+
+def run_command(function: Callable[..., None]) -> click.Command:
+    """A command that takes `experiment`, `out` and `resume`."""
+    parameters = [
+        click.Argument(
+            ["experiment"],
+            required=False,
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        ),
+        click.Option(
+            ["--out"],
+            type=click.Path(file_okay=False, path_type=Path),
+            help="Folder for the metrics, model, checkpoint and plot."
+            "  [default: a new one under runs/]",
+        ),
+        click.Option(
+            ["--resume"], is_flag=True, help="Go on with the run in --out, also to more --rounds."
+        ),
+    ]
+    return click.command(cls=SettingsCommand, params=parameters)(function)
+
+
+def given_settings(
+    known: Collection[str],
+    experiment: Path | None,
+    out: Path | None,
+    resume: bool,
+    flags: dict[str, Any],
+) -> dict[str, Any]:
+    """Those of the file, or of the run to resume, with the flags' in their place."""
+    from ..experiments.files import read_settings, setting_value
+
+    if resume and out is None:
+        raise ValueError("--resume needs --out, the folder of the run")
+    if resume and out and experiment is None:
+        experiment = _stored_settings(out, {name for name in flags if flags[name] is not None})
+    given = read_settings(experiment, known) if experiment else {}
+    if names_code(given.get("task")) and flags["task"] is None:
+        raise ValueError(
+            f"{experiment} names a task that runs code, which a file alone may not do;"
+            f" if you trust it, add --task {shlex.quote(given['task'])}"
+        )
+    given |= {
+        name: setting_value(name, value) for name, value in flags.items() if value is not None
+    }
+    return given
+
+
+def outcome(latest: dict[str, float], rounds: int) -> str:
+    if not latest:
+        return f"The run had finished its {rounds} rounds; more --rounds extend it"
+    return f"{scores(latest) or 'Done'}, after {latest['airtime_s']:.4g} s of airtime"
+
+
+def _stored_settings(out: Path, given: set[str]) -> Path | None:
+    """The settings file of the run to resume, or None if the flags are to start it."""
+    from ..learning.run_folder import SETTINGS
+
+    if (out / SETTINGS).exists():
+        return out / SETTINGS
+    if given <= {"rounds", "threads"}:
+        raise ValueError(f"{out} holds no run to resume")
+    return None
+
+
+def scores(metrics: dict[str, float]) -> str:
+    return ", ".join(
+        text.format(metrics[name]) for name, text in _SCORES.items() if name in metrics
+    )

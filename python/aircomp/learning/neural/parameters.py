@@ -1,0 +1,55 @@
+"""A module's trained parameters as one real vector. A complex number takes two places."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn.modules.batchnorm import _BatchNorm
+
+from ..arrays import Floats
+
+
+def trained(module: nn.Module) -> list[nn.Parameter]:
+    return [parameter for parameter in module.parameters() if parameter.requires_grad]
+
+
+def training_norms(module: nn.Module) -> list[_BatchNorm]:
+    layers = [layer for layer in module.modules() if layer.training]
+    if any("BatchNorm" in getattr(layer, "original_name", "") for layer in layers):
+        raise ValueError("TorchScript hides a batch norm's statistics; give the plain module")
+    return [layer for layer in layers if isinstance(layer, _BatchNorm)]
+
+
+def flatten(parts: Sequence[Tensor], vector: Floats) -> None:
+    for place, part in zip(_views(vector, parts), parts, strict=True):
+        place.copy_(_real(part))
+
+
+def load(module: nn.Module, model: Floats) -> None:
+    parameters = trained(module)
+    # PyTorch warns about a view of a read-only array, which a model from a message may be.
+    for parameter, part in zip(parameters, _views(model.copy(), parameters), strict=True):
+        _real(parameter).copy_(part)
+
+
+def size_of(parts: Sequence[Tensor]) -> int:
+    return sum(_real(part).numel() for part in parts)
+
+
+def to_numpy(tensor: Tensor) -> NDArray[Any]:
+    return np.array(_real(tensor).cpu().numpy(), order="C")
+
+
+def _real(tensor: Tensor) -> Tensor:
+    plain = tensor.detach()
+    return torch.view_as_real(plain.resolve_conj()) if plain.is_complex() else plain
+
+
+def _views(vector: Floats, like: Sequence[Tensor]) -> list[Tensor]:
+    """The parts of a flat vector, each in the shape of its tensor."""
+    shapes = [_real(tensor).shape for tensor in like]
+    parts = torch.split(torch.from_numpy(vector), [shape.numel() for shape in shapes])
+    return [part.view(shape) for part, shape in zip(parts, shapes, strict=True)]
