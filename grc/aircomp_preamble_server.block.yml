@@ -54,6 +54,7 @@ documentation: |-
     A Server Node that only listens, on any radio. It sends each model to a Sum Player over the \
     control link, finds the player's bursts by their beacons, and removes their carrier offset.
 
-    Its parameters and ports are those of the Server Node, with the player as the one device.
+    Its parameters and ports are those of the Server Node, with the player as the one device. It \
+    takes one antenna.
 
 file_format: 1

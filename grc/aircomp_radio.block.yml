@@ -12,8 +12,8 @@ parameters:
     label: Scheme
     dtype: string
     default: csc-mv
-    options: [csc-mv, sgma]
-    option_labels: [CSC-MV, SGMA]
+    options: [csc-mv, sgma, csc-fast, csc-mean, fsk-mv, ppm-mv]
+    option_labels: [CSC-MV, SGMA, CSC-Fast, CSC-Mean, FSK-MV, PPM-MV]
 -   id: waveform
     label: Waveform
     dtype: raw
@@ -23,6 +23,11 @@ parameters:
     label: Devices
     dtype: int
     default: '10'
+-   id: antennas
+    label: Server's Antennas
+    dtype: int
+    default: '1'
+    hide: ${ 'none' if antennas != 1 else 'all' if scheme == 'sgma' else 'part' }
 -   id: seed
     label: Seed
     dtype: int
@@ -33,6 +38,38 @@ parameters:
     dtype: real
     default: '-12'
     hide: part
+-   id: repetitions
+    label: Repetitions
+    category: Votes
+    dtype: raw
+    default: '''auto'''
+    hide: ${ 'all' if repetitions == 'auto' and scheme == 'sgma' else 'part' }
+-   id: abstain_below
+    label: Abstain Below
+    category: Votes
+    dtype: raw
+    default: '''auto'''
+    hide: ${ 'all' if abstain_below == 'auto' and scheme == 'sgma' else 'part' }
+-   id: phase_draws
+    label: Phase Draws
+    category: Votes
+    dtype: raw
+    default: '''auto'''
+    hide: ${ 'all' if phase_draws == 'auto' and scheme == 'sgma' else 'part' }
+-   id: soft
+    label: Soft Votes
+    category: Votes
+    dtype: enum
+    default: auto
+    options: [auto, 'True', 'False']
+    option_labels: [The scheme's, 'Yes', 'No']
+    hide: ${ 'all' if soft == 'auto' and scheme == 'sgma' else 'part' }
+-   id: bound
+    label: Bound
+    category: Votes
+    dtype: raw
+    default: '''auto'''
+    hide: ${ 'all' if bound == 'auto' and scheme == 'sgma' else 'part' }
 -   id: beacon_delay_s
     label: Beacon Delay (s)
     category: Timing
@@ -85,11 +122,15 @@ parameters:
     hide: part
 
 # Only a run checks the frequency, so that a flowgraph without one still compiles.
-value: ${ aircomp.RadioSettings(frequency_hz=frequency_hz, scheme=scheme, devices=devices) }
+value: |-
+    ${ aircomp.RadioSettings(frequency_hz=frequency_hz, scheme=scheme, devices=devices,
+        antennas=antennas) }
 
 asserts:
 - ${ frequency_hz >= 0 }
 - ${ 1 <= devices <= 100000 }
+- ${ 1 <= antennas <= 32 }
+- ${ antennas == 1 or scheme != 'sgma' }
 - ${ -100 <= transmit_level_db <= 0 }
 - ${ 0.005 <= beacon_delay_s <= 10 }
 - ${ 0.005 <= reply_delay_s <= 10 }
@@ -104,7 +145,13 @@ templates:
             'frequency_hz': ${frequency_hz},
             'scheme': ${scheme},
             'devices': ${devices},
+            'antennas': ${antennas},
             'seed': ${seed},
+            'repetitions': ${repetitions},
+            'abstain_below': ${abstain_below},
+            'phase_draws': ${phase_draws},
+            'soft': ${ repr(soft) if soft == 'auto' else soft },
+            'bound': ${bound or None},
             'transmit_level_db': ${transmit_level_db},
             'beacon_delay_s': ${beacon_delay_s},
             'reply_delay_s': ${reply_delay_s},
@@ -118,11 +165,15 @@ templates:
 
 documentation: |-
     What the nodes on real radios share. Give its ID to a Server Node, Device Node, Sum Player or \
-    Preamble Server. The server turns away a device whose frequency, scheme, waveform, number of \
-    devices, seed or reply delay differs from its own.
+    Preamble Server. The server turns away a device whose frequency, scheme, votes, waveform, number \
+    of devices, seed or reply delay differs from its own.
 
     Frequency is the carrier that the radios are tuned to. At 0 the flowgraph ends before it opens \
-    a radio. The level is a burst's mean power.
+    a radio. The level is a burst's mean power. The Server Node has an input for each of the \
+    Server's Antennas, whose energies it adds up; a device has one antenna.
+
+    Votes: 'auto' is the scheme's own. The Waveform sets the votes a symbol, so give it 9 for \
+    CSC-Fast and 27 for FSK-MV.
 
     Timing: raise Beacon Delay if the server's sink prints L, and Reply Delay if a device's does.
 

@@ -26,6 +26,7 @@ inputs:
 -   domain: stream
     label: rx
     dtype: complex
+    multiplicity: ${ settings.antennas }
 
 outputs:
 -   domain: message
@@ -60,6 +61,9 @@ documentation: |-
 
     Radio is the ID of a Radio block. Log Folder gets devices.csv and rounds.csv and, with Record, \
     each round's samples as SigMF.
+
+    There is an input for each of the Radio block's antennas. Connect them to the channels of one \
+    USRP Source.
 
     The ports timing (samples), offset (Hz) and power (dBFS) carry a value for each device, for a \
     QT GUI Time Sink of the type Float Message. The port diagnostics has all that is known of each \

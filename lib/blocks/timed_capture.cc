@@ -5,6 +5,7 @@
 #include <gnuradio/aircomp/fallible_block.h>
 #include <gnuradio/aircomp/timed_capture.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace gr::aircomp {
@@ -21,9 +22,15 @@ double seconds_between(const pmt::pmt_t& earlier, const pmt::pmt_t& later)
 class timed_capture_impl final : public timed_capture, public fallible_block
 {
 public:
-    timed_capture_impl(double sample_rate, size_t tick_samples, const dsp::window_cutter& cutter)
-        : gr::block("timed_capture", ports::samples(), ports::none()), d_wanted_rate(sample_rate),
-          d_tick(tick_samples), d_fresh(cutter), d_cutter(cutter)
+    timed_capture_impl(double sample_rate,
+                       size_t tick_samples,
+                       const dsp::window_cutter& cutter,
+                       int antennas)
+        : gr::block("timed_capture",
+                    io_signature::make(antennas, antennas, sizeof(dsp::complex)),
+                    ports::none()),
+          d_wanted_rate(sample_rate), d_tick(tick_samples), d_fresh(antennas, cutter),
+          d_cutters(d_fresh)
     {
         dsp::require_within("tick_samples", tick_samples, 1, dsp::max_burst_samples);
         add_input(pmt::intern("request"), [this](const pmt::pmt_t& request) {
@@ -31,7 +38,8 @@ public:
             uint64_t position, length;
             read("position", position);
             read("length", length);
-            d_cutter.request(position, length);
+            for (dsp::window_cutter& each : d_cutters)
+                each.request(position, length);
         });
         message_port_register_out(d_capture_port);
         // GNU Radio ignores "done" at a block with a stream input, and a radio never runs out.
@@ -41,7 +49,7 @@ public:
 private:
     void reset() override
     {
-        d_cutter = d_fresh;
+        d_cutters = d_fresh;
         d_origin.reset();
         d_is_done = false;
         d_ticks = 0;
@@ -55,27 +63,61 @@ private:
     {
         if (d_is_done)
             return size_t(WORK_DONE);
-        const auto* samples = static_cast<const dsp::complex*>(in[0]);
+        const int count = *std::min_element(available.begin(), available.end());
+        require_same_times(count);
         size_t done = 0;
-        for (const tag_t& tag : tags_ahead(0, available[0])) {
+        for (const tag_t& tag : tags_ahead(0, count)) {
             const size_t at = tag.offset - nitems_read(0);
-            take(samples + done, at - done);
-            done = at;
+            take(in, std::exchange(done, at), at);
             obey(tag);
         }
-        take(samples + done, available[0] - done);
+        take(in, done, count);
         tick();
-        consume_each(available[0]);
+        consume_each(count);
         return 0;
     }
 
-    void take(const dsp::complex* samples, size_t count)
+    /// One USRP Source starts its channels together, loses the same samples of each, and gives all
+    /// the same tags. So the first input's stand for all.
+    void require_same_times(size_t count)
     {
-        d_cutter.push(samples, count);
-        while (const auto window = d_cutter.pop())
+        const auto same = [](const tag_t& a, const tag_t& b) {
+            return a.offset == b.offset && pmt::equal(a.value, b.value);
+        };
+        std::vector<tag_t> first, other;
+        get_tags_in_window(first, 0, 0, count, d_time_key);
+        for (size_t input = 1; input < d_cutters.size(); ++input) {
+            get_tags_in_window(other, input, 0, count, d_time_key);
+            dsp::require(std::equal(first.begin(), first.end(), other.begin(), other.end(), same),
+                         "antennas 0 and {} differ in their rx_time tags; take all from one USRP "
+                         "Source with several channels",
+                         input);
+        }
+    }
+
+    void take(const gr_vector_const_void_star& in, size_t first, size_t end)
+    {
+        for (size_t antenna = 0; antenna < in.size(); ++antenna)
+            d_cutters[antenna].push(static_cast<const dsp::complex*>(in[antenna]) + first,
+                                    end - first);
+        while (const auto window = d_cutters[0].pop())
             publish(dictionary_writer()("position", window->position).dictionary(),
-                    window->samples ? pmt::init_c32vector(window->length, window->samples)
-                                    : d_no_samples);
+                    on_all_antennas(*window));
+    }
+
+    /// Each cutter gets the same requests and gaps, so the others have that window next too.
+    pmt::pmt_t on_all_antennas(const dsp::window_cutter::window& first)
+    {
+        size_t size = first.samples ? d_cutters.size() * first.length : 0;
+        const pmt::pmt_t samples = pmt::make_c32vector(size, 0);
+        for (size_t antenna = 0; antenna < d_cutters.size(); ++antenna) {
+            const auto window = antenna == 0 ? first : d_cutters[antenna].pop().value();
+            if (window.samples)
+                std::copy_n(window.samples, window.length,
+                            pmt::c32vector_writable_elements(samples, size) +
+                                antenna * window.length);
+        }
+        return samples;
     }
 
     void obey(const tag_t& tag)
@@ -87,7 +129,8 @@ private:
                          "the radio runs at {} samples a second, but the waveform needs {}", d_rate,
                          d_wanted_rate);
         } else if (tag.key == d_time_key && d_origin) {
-            d_cutter.jump(std::llround(seconds_between(d_origin, tag.value) * d_rate));
+            for (dsp::window_cutter& cutter : d_cutters)
+                cutter.jump(std::llround(seconds_between(d_origin, tag.value) * d_rate));
         } else if (tag.key == d_time_key && tag.offset == 0) {
             d_origin = tag.value;
         }
@@ -95,7 +138,8 @@ private:
 
     void tick()
     {
-        if (std::exchange(d_ticks, d_cutter.now() / d_tick) == d_cutter.now() / d_tick)
+        const uint64_t ticks = d_cutters[0].now() / d_tick;
+        if (std::exchange(d_ticks, ticks) == ticks)
             return;
         const pmt::pmt_t entries =
             dictionary_writer()("now", d_ticks * d_tick)("rate", d_rate).dictionary();
@@ -113,8 +157,8 @@ private:
     const pmt::pmt_t d_no_samples = pmt::make_c32vector(0, 0);
     double d_wanted_rate, d_rate = 0;
     size_t d_tick;
-    const dsp::window_cutter d_fresh;
-    dsp::window_cutter d_cutter;
+    const std::vector<dsp::window_cutter> d_fresh;
+    std::vector<dsp::window_cutter> d_cutters; ///< by antenna
     pmt::pmt_t d_origin;
     uint64_t d_ticks = 0;
     bool d_is_done = false;
@@ -124,10 +168,12 @@ private:
 
 timed_capture::sptr timed_capture::make(double sample_rate,
                                         size_t tick_samples,
-                                        const std::optional<dsp::window_cutter::search>& search)
+                                        const std::optional<dsp::window_cutter::search>& search,
+                                        int antennas)
 {
+    dsp::require_within("antennas", antennas, 1, search ? 1 : 256);
     return gnuradio::make_block_sptr<timed_capture_impl>(sample_rate, tick_samples,
-                                                         dsp::window_cutter(search));
+                                                         dsp::window_cutter(search), antennas);
 }
 
 } // namespace gr::aircomp

@@ -36,12 +36,14 @@ def running(flowgraph):
     assert not _native.take_faults()
 
 
-def capture(samples, tags=(), requests=(), search=None, chunk=10**7):
-    """The windows by position."""
+def capture(samples, tags=(), requests=(), search=None, chunk=10**7, others=()):
+    """The windows by position. `others` has the samples and tags of further antennas."""
     flowgraph, store = gr.top_block(), blocks.message_debug()
-    block = _native.timed_capture(RATE, 1000, search)
+    block = _native.timed_capture(RATE, 1000, search, 1 + len(others))
     cutter = blocks.copy(gr.sizeof_gr_complex)
     flowgraph.connect(blocks.vector_source_c(samples, tags=tags), cutter, block)
+    for antenna, (its_samples, its_tags) in enumerate(others, 1):
+        flowgraph.connect(blocks.vector_source_c(its_samples, tags=its_tags), (block, antenna))
     limit_chunks([cutter, block], chunk)
     flowgraph.msg_connect(block, "capture", store, "store")
     for position, length in requests:
@@ -51,8 +53,9 @@ def capture(samples, tags=(), requests=(), search=None, chunk=10**7):
     return {entries["position"]: window for entries, window in messages if "position" in entries}
 
 
+@pytest.mark.parametrize("antennas", [1, 3])
 @pytest.mark.parametrize("chunk", [7, 1000, 10**7])
-def test_windows_follow_the_radios_clock_through_an_overflow(chunk):
+def test_windows_follow_the_radios_clock_through_an_overflow(chunk, antennas):
     times = np.r_[0:5000, 5777:12_000]
     tags = [
         tag(0, "rx_time", uhd_time(EPOCH, 1 - 2000 / RATE)),
@@ -60,10 +63,24 @@ def test_windows_follow_the_radios_clock_through_an_overflow(chunk):
         tag(5000, "rx_time", uhd_time(EPOCH + 1, 3777 / RATE)),
     ]
     requests = [(2500, 2500), (4000, 1001), (5100, 100), (5776, 50), (5777, 6000)]
-    windows = capture(times, tags, requests, chunk=chunk)
-    assert [len(windows[position]) for position, _ in requests] == [2500, 0, 0, 0, 6000]
-    for position, window in windows.items():
-        np.testing.assert_array_equal(window, position + np.arange(len(window)))
+    others = [(times + 1j * antenna, tags) for antenna in range(1, antennas)]
+    windows = capture(times, tags, requests, chunk=chunk, others=others)
+    for (position, _), length in zip(requests, [2500, 0, 0, 0, 6000], strict=True):
+        expected = np.add.outer(1j * np.arange(antennas), position + np.arange(length))
+        np.testing.assert_array_equal(windows[position], expected.ravel())
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        [],
+        [tag(0, "rx_time", uhd_time(9, 1 / RATE))],
+        [tag(0, "rx_time", uhd_time(9, 0)), tag(50, "rx_time", uhd_time(9, 0.5))],
+    ],
+)
+def test_antennas_of_separate_sources_end_the_flowgraph(tags):
+    with pytest.raises(aircomp.FlowgraphError, match="antennas 0 and 1 differ in their rx_time"):
+        capture(np.ones(100), [tag(0, "rx_time", uhd_time(9, 0))], others=[(np.ones(100), tags)])
 
 
 @pytest.mark.parametrize(
@@ -94,18 +111,20 @@ def test_the_search_finds_weak_beacons_and_ignores_noise_dc_and_a_tone():
 
 
 class Rig:
-    """A virtual USRP between a source and a sink, with the test as the air."""
+    """A server's virtual USRP between a source and two sinks, with the test as the air."""
 
     def __init__(self, samples=None, tags=None):
-        self.settings = VirtualSettings(devices=1, snr_db=None)
-        self.hardware = Hardware(self.settings, 1, 0)
+        settings = VirtualSettings(devices=1, snr_db=0, antennas=2)
         ours, theirs = multiprocessing.Pipe()
         self.air = Cable(ours)
-        self.flowgraph, self.sink = gr.top_block(), blocks.vector_sink_c()
-        self.source, self.events = _native.pdu_to_burst(), blocks.message_debug()
-        radio = virtual_usrp(self.settings, self.hardware, Cable(theirs))
-        source = blocks.vector_source_c(samples, True, tags=tags) if tags else self.source
-        self.flowgraph.connect(source, blocks.throttle(8, 1e5), radio, self.sink)
+        self.flowgraph, self.events = gr.top_block(), blocks.message_debug()
+        self.sinks = [blocks.vector_sink_c(), blocks.vector_sink_c()]
+        radio = virtual_usrp(settings, Hardware(settings, 0, 0), Cable(theirs))
+        source = (
+            blocks.vector_source_c(samples, True, tags=tags) if tags else _native.pdu_to_burst()
+        )
+        self.flowgraph.connect(source, blocks.throttle(8, 1e5), radio, self.sinks[0])
+        self.flowgraph.connect((radio, 1), self.sinks[1])
         self.flowgraph.msg_connect(radio, "async_msgs", self.events, "store")
 
 
@@ -137,8 +156,14 @@ def test_the_virtual_usrp_tags_overflows_and_reports_late_bursts_as_uhd_does():
         for position in 0, 100, 700:
             rig.air.send(Listen(position=position, count=100))
         rig.air.send(Late(position=40))
-        eventually(lambda: len(rig.sink.data()) == 300 and rig.events.num_messages())
-    tags = {(each.offset, str(each.key)): pmt.to_python(each.value) for each in rig.sink.tags()}
+        eventually(lambda: all(len(sink.data()) == 300 for sink in rig.sinks))
+        eventually(rig.events.num_messages)
+    assert abs(np.corrcoef([sink.data() for sink in rig.sinks])[0, 1]) < 3 / 300**0.5
+    tags, second_tags = (
+        {(each.offset, str(each.key)): pmt.to_python(each.value) for each in sink.tags()}
+        for sink in rig.sinks
+    )
+    assert tags == second_tags
     assert tags.keys() == {
         (at, key) for at in (0, 200) for key in ("rx_time", "rx_rate", "rx_freq")
     }
@@ -210,3 +235,9 @@ def test_a_device_answers_only_its_own_beacon_at_the_servers_time_and_carrier(tm
 def test_a_node_refuses_what_cannot_go_on_the_air(tmp_path, changes, cause):
     with pytest.raises(ValueError, match=cause):
         aircomp.server_node(settings_in(tmp_path, **changes))
+
+
+@pytest.mark.parametrize("node", [aircomp.preamble_server, aircomp.sum_player])
+def test_one_radios_sum_is_refused_several_antennas(tmp_path, node):
+    with pytest.raises(ValueError, match="several antennas need a Server Node"):
+        node(settings_in(tmp_path, antennas=2))

@@ -1,6 +1,7 @@
-"""What a recording or a settings file may not make a program do."""
+"""Replaying recordings, and what one or a settings file may not make a program do."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -25,7 +26,7 @@ def meta(tmp_path):
     """The file that describes a recorded round of two silent bursts."""
     settings = settings_in(tmp_path)
     bursts = [
-        ReceivedBurst(header | {"summed": 1}, np.zeros(header["length"], "c8"))
+        ReceivedBurst(header | {"summed": 1}, np.zeros((1, header["length"]), "c8"))
         for header in survey(settings, 650)
     ]
     Recorder(tmp_path, settings).add(Reception(bursts), np.zeros(650, "f4"))
@@ -37,6 +38,19 @@ def code(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "own.py").write_text(OWN_SCHEME)
     return tmp_path / "own.py"
+
+
+def test_a_recording_of_the_first_release_replays():
+    """From `aircomp testbed --task lasso --devices 1 --rounds 1 --burst-symbols 4 --record`."""
+    (replayed,) = aircomp.replay(Path(__file__).with_name("stored"))
+    assert replayed.is_as_recorded
+    assert np.abs(replayed.aggregate).tolist() == [1] * 11
+
+
+def test_a_recording_with_too_few_channels_is_refused(meta):
+    meta.write_text(meta.read_text().replace('"antennas": 1', '"antennas": 2'))
+    with pytest.raises(ValueError, match="1 channels for 2 antennas"):
+        list(aircomp.replay(meta))
 
 
 @pytest.mark.parametrize("scheme", ["own.py:mine", " own.PY:mine"])

@@ -54,7 +54,7 @@ def test_pilots_tell_who_is_there_and_how_each_arrives():
     burst = noise(random, 4096, 1e-3)
     for device, (delay, offset, power) in truth.items():
         burst += received(pilots.samples(device), delay, offset * SUBCARRIER, 4096) * power**0.5
-    sounding = pilots.measure(burst)
+    sounding = pilots.measure(burst[None])
     assert sounding.present.tolist() == [True, True, False, True]
     for device, (delay, offset, power) in truth.items():
         # On a chirp, an offset of a subcarrier passes for a delay of 128 / 54 samples.
@@ -63,21 +63,28 @@ def test_pilots_tell_who_is_there_and_how_each_arrives():
         assert sounding.powers[device] == pytest.approx(power, rel=0.03)
 
 
-def test_noise_is_rarely_taken_for_a_pilot_and_a_weak_pilot_rarely_missed():
+@pytest.mark.parametrize(("gains", "snr_db"), [([1], -3), ([1, 1, 1, 1], -8), ([1, 30], -6)])
+def test_noise_is_rarely_taken_for_a_pilot_and_a_weak_pilot_rarely_missed(gains, snr_db):
     pilots, random = Pilots(WAVEFORM, 50), np.random.default_rng(4)
-    weak = sum(map(pilots.samples, range(50))) * 10 ** (-3 / 20)
-    false, found = np.sum(
-        [
-            [
-                pilots.measure(signal + noise(random, pilots.length, 2)).present
-                for signal in (0, weak)
-            ]
-            for _ in range(100)
-        ],
-        axis=(0, 2),
-    )
-    assert false <= 2
-    assert found >= 4990
+    weak = sum(map(pilots.samples, range(50))) * 10 ** (snr_db / 20)
+
+    def heard(signal):
+        rows = [gain * (signal + noise(random, pilots.length, 2)) for gain in gains]
+        return pilots.measure(np.array(rows)).present.sum()
+
+    assert sum(heard(0) for _ in range(60)) <= 1
+    assert sum(heard(weak) for _ in range(60)) >= 2990
+
+
+def test_a_pilot_that_has_faded_on_one_antenna_is_measured_on_the_other():
+    pilots = Pilots(WAVEFORM, 2)
+    burst = noise(np.random.default_rng(5), 2 * 2048, 1e-3).reshape(2, -1)
+    for device in 0, 1:
+        burst[device] += received(pilots.samples(device), 3 + device, 0, 2048)
+    sounding = pilots.measure(burst)
+    assert sounding.present.all()
+    assert sounding.delays == pytest.approx([3, 4], abs=0.1)
+    assert sounding.powers == pytest.approx([0.5, 0.5], rel=0.03)
 
 
 def test_rotation_and_resampling_match_the_formulas():

@@ -13,16 +13,11 @@ from gnuradio.aircomp.radio.control.messages import MAX_UPLINK_BYTES, UPLINK, St
 from gnuradio.aircomp.radio.frame import Frame
 from gnuradio.aircomp.radio.virtual.settings import VirtualSettings
 from support.processes import AIRCOMP, run_program
-from support.radio import RATE, table
+from support.radio import RATE, run_testbed, table
 
 pytestmark = pytest.mark.timeout(900)
 
 SUBCARRIER_HZ = 2e6 / 64
-
-
-def run(out, **settings):
-    """Deadlines are in wall time, which a busy computer must not miss."""
-    return aircomp.testbed(out, deadline_s=600, **settings)
 
 
 def simulated(**settings):
@@ -63,7 +58,7 @@ class Truth:
 def test_five_free_running_devices_learn_as_well_as_synchronised_ones(tmp_path, ppm):
     errors_ppm = [ppm, *np.linspace(-ppm, ppm, 5)]
     truth = Truth(errors_ppm, [256 * 160 + 64, 69 * 160 + 64])
-    history = run(tmp_path, tap=truth, rounds=60, snr_db=10, clock_errors_ppm=errors_ppm)
+    history = run_testbed(tmp_path, tap=truth, rounds=60, snr_db=10, clock_errors_ppm=errors_ppm)
     assert history[-1]["accuracy"] > simulated(rounds=60, snr_db=10)[-1]["accuracy"] - 0.02
     assert len(truth.timing) > 0.95 * 60 * 5 * 2
     assert np.quantile(truth.timing, 0.99) < 1
@@ -89,7 +84,9 @@ def test_a_fast_clock_spoils_the_votes_unless_it_is_corrected(
     tmp_path, published_size, ppm, correction, least, most
 ):
     radio = {"clock_errors_ppm": [0, ppm], "correction": correction, "latency": correction}
-    run(tmp_path, devices=1, rounds=1, channel="awgn", record=True, **radio, **published_size)
+    run_testbed(
+        tmp_path, devices=1, rounds=1, channel="awgn", record=True, **radio, **published_size
+    )
     task = make_task(aircomp.LearningSettings(devices=1, **published_size))
     gradient = task.gradients(task.initial(), 1, range(1))[0]
     (replayed,) = aircomp.replay(tmp_path)
@@ -99,7 +96,7 @@ def test_a_fast_clock_spoils_the_votes_unless_it_is_corrected(
 def test_the_published_round_takes_a_fifth_of_the_published_time(tmp_path, published_size):
     errors_ppm = [25, *np.linspace(-25, 25, 5)]
     truth = Truth(errors_ppm, [256 * 160 + 64] * 57)
-    run(
+    run_testbed(
         tmp_path, tap=truth, rounds=2, clock_errors_ppm=errors_ppm, channel="awgn", **published_size
     )
     for row in table(tmp_path / "rounds.csv")[1:]:
@@ -109,14 +106,16 @@ def test_the_published_round_takes_a_fifth_of_the_published_time(tmp_path, publi
 
 
 def test_twenty_devices(tmp_path):
-    history = run(tmp_path, devices=20, rounds=12, ppm=25)
+    history = run_testbed(tmp_path, devices=20, rounds=12, ppm=25)
     assert history[-1]["accuracy"] > simulated(devices=20, rounds=12)[-1]["accuracy"] - 0.02
     assert np.median([int(row["heard"]) for row in table(tmp_path / "rounds.csv")]) == 20
 
 
 def test_training_survives_every_mishap_and_uses_no_damaged_burst(tmp_path):
     faults = "kill:0@3,restart:0@6,late:1@9,lose:2@11,overflow:server@13,overflow:1@15"
-    history = run(tmp_path, devices=3, rounds=22, channel="awgn", record=True, faults=faults)
+    history = run_testbed(
+        tmp_path, devices=3, rounds=22, channel="awgn", record=True, faults=faults
+    )
     assert [int(row["round"]) for row in table(tmp_path / "metrics.csv")] == [*range(1, 23)]
     reference = simulated(devices=3, rounds=22, channel="awgn")
     assert history[-1]["accuracy"] > reference[-1]["accuracy"] - 0.02
@@ -166,20 +165,20 @@ def test_training_goes_on_among_bad_control_messages(tmp_path, caplog):
 
 def test_a_killed_server_resumes_and_the_devices_follow(tmp_path):
     given = {"devices": 2, "channel": "awgn", "faults": "restart:server@3"}
-    history = run(tmp_path, rounds=5, **given)
+    history = run_testbed(tmp_path, rounds=5, **given)
     assert history[-1]["loss"] < history[1]["loss"]
     ranged = [row for row in table(tmp_path / "devices.csv") if row["state"] == "ranging"]
     assert len(ranged) == 2 * 2
 
     with pytest.raises(aircomp.FlowgraphError, match="already holds a run"):
-        run(tmp_path, rounds=7, **given)
-    assert run(tmp_path, resume=True, rounds=7, **given)[0]["round"] > 1
+        run_testbed(tmp_path, rounds=7, **given)
+    assert run_testbed(tmp_path, resume=True, rounds=7, **given)[0]["round"] > 1
     assert [row["round"] for row in table(tmp_path / "metrics.csv")] == [*"1234567"]
 
 
 def test_every_update_is_the_majority_of_the_devices_that_were_on_time(tmp_path):
     """Round 1 is the one whose model is known here."""
-    run(tmp_path, devices=3, rounds=1, channel="awgn", record=True, faults="kill:1@1")
+    run_testbed(tmp_path, devices=3, rounds=1, channel="awgn", record=True, faults="kill:1@1")
     task = make_task(aircomp.LearningSettings(devices=3))
     signs = np.sign(task.gradients(task.initial(), 1, range(3)))[[0, 2]]
     agreed = np.abs(signs.sum(axis=0)) == 2
@@ -189,7 +188,7 @@ def test_every_update_is_the_majority_of_the_devices_that_were_on_time(tmp_path)
 
 
 def test_power_feedback_evens_out_near_and_far_devices(tmp_path):
-    run(tmp_path, devices=2, rounds=30, channel="awgn", distances_m=[10, 20], snr_db=30)
+    run_testbed(tmp_path, devices=2, rounds=30, channel="awgn", distances_m=[10, 20], snr_db=30)
     powers = np.array([float(row["power_db"]) for row in table(tmp_path / "devices.csv")])
     near, far = powers.reshape(-1, 2).T
     assert near[0] - far[0] == pytest.approx(40 * np.log10(2), abs=0.5)
@@ -198,7 +197,7 @@ def test_power_feedback_evens_out_near_and_far_devices(tmp_path):
 
 def test_sgma_on_a_shared_clock_gives_the_mean_gradient(tmp_path):
     given = {"scheme": "sgma", "devices": 3, "channel": "awgn", "snr_db": 30, "rounds": 15}
-    history = run(tmp_path, record=True, **given)
+    history = run_testbed(tmp_path, record=True, **given)
     assert history[-1]["accuracy"] > simulated(**given)[-1]["accuracy"] - 0.02
     task = make_task(aircomp.LearningSettings(devices=3))
     mean = task.gradients(task.initial(), 1, range(3)).mean(axis=0)
@@ -208,17 +207,29 @@ def test_sgma_on_a_shared_clock_gives_the_mean_gradient(tmp_path):
     assert all(each.is_as_recorded for each in others)
 
 
-@pytest.mark.parametrize("scheme", ["csc-fast", "fsk-mv"])
-def test_other_votes_run_unchanged(tmp_path, scheme):
-    given = {"scheme": scheme, "devices": 3, "rounds": 20}
-    history = run(tmp_path, ppm=25, **given)
-    assert history[-1]["accuracy"] > simulated(**given)[-1]["accuracy"] - 0.03
+@pytest.mark.parametrize(
+    "variant",
+    [
+        {"scheme": "csc-fast", "antennas": 2},
+        {"scheme": "csc-mean", "antennas": 2, "task": "lasso"},
+        {"scheme": "fsk-mv"},
+        {"scheme": "ppm-mv"},
+        {"repetitions": 3},
+        {"abstain_below": 0.005},
+    ],
+    ids=str,
+)
+def test_each_variant_learns_as_it_does_in_simulation(tmp_path, variant):
+    given = {"devices": 3, "rounds": 12, **variant}
+    first = simulated(**given | {"rounds": 1, "step": 1e-9})[0]["loss"]
+    gained = first - run_testbed(tmp_path, ppm=25, **given)[-1]["loss"]
+    assert gained > 0.9 * (first - simulated(**given)[-1]["loss"]) > 0.3 * first
 
 
 def test_dithered_votes_give_the_mean_though_each_device_has_its_own_bound(tmp_path):
     given = {"devices": 3, "partition": "dirichlet", "concentration": 0.1}
     radio = {"scheme": "csc-mean", "channel": "awgn", "faults": "overflow:server@2"}
-    run(tmp_path, rounds=2, record=True, **radio, **given)
+    run_testbed(tmp_path, rounds=2, record=True, **radio, **given)
     task = make_task(aircomp.LearningSettings(**given))
     mean = task.gradients(task.initial(), 1, range(3)).mean(axis=0)
     first, _ = aircomp.replay(tmp_path)
@@ -231,7 +242,7 @@ def test_dithered_votes_give_the_mean_though_each_device_has_its_own_bound(tmp_p
 
 def test_sgma_without_a_shared_clock_makes_no_update(tmp_path):
     with pytest.raises(aircomp.FlowgraphError, match="round 1 was void in 5 tries"):
-        run(tmp_path, scheme="sgma", devices=4, ppm=2.1, tries=5)
+        run_testbed(tmp_path, scheme="sgma", devices=4, ppm=2.1, tries=5)
 
 
 @pytest.mark.filterwarnings("ignore:Data source ends")
@@ -267,9 +278,11 @@ def test_the_command_writes_a_run_whose_recording_is_valid_and_replays(tmp_path)
         ({"backoff_db": 3}, "no use for backoff_db"),
         ({"devices": 65}, "devices can't be 65"),
         ({"channel": "fog"}, "fog"),
+        ({"antennas": 0}, "1 to 32 antennas"),
+        ({"antennas": 2, "scheme": "sgma"}, "need a scheme with an energy detector"),
     ],
 )
 def test_bad_settings_are_refused_before_anything_is_written(tmp_path, settings, cause):
     with pytest.raises(ValueError, match=cause):
-        run(tmp_path / "run", **settings)
+        run_testbed(tmp_path / "run", **settings)
     assert not (tmp_path / "run").exists()

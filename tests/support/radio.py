@@ -18,6 +18,11 @@ def settings_in(folder, **changes):
     return aircomp.radio_settings(**given | changes)
 
 
+def run_testbed(out, **settings):
+    """Deadlines are in wall time, which a busy computer must not miss."""
+    return aircomp.testbed(out, deadline_s=600, **settings)
+
+
 def eventually(attempt):
     """The first result of `attempt` that is true."""
     give_up = time.monotonic() + TIMEOUT_S

@@ -28,7 +28,7 @@ void bind_radio_blocks(py::module_& module)
 
     block_class<timed_capture>(module, "timed_capture", "Cuts windows by a radio's clock.")
         .def(py::init(&timed_capture::make), "sample_rate"_a, "tick_samples"_a,
-             "search"_a = py::none());
+             "search"_a = py::none(), "antennas"_a = 1);
     block_class<pdu_to_burst>(module, "pdu_to_burst", "PDUs to tagged samples.")
         .def(py::init(&pdu_to_burst::make));
     block_class<burst_to_pdu>(module, "burst_to_pdu", "Tagged samples to PDUs.")

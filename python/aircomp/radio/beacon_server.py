@@ -83,10 +83,10 @@ class BeaconServer(ServerCore):
             self.publish("progress", make_dict(round=self.round, **entries))
 
     def _judge(self) -> None:
-        lost = np.zeros(0, np.complex64)
+        lost = np.zeros((self.settings.antennas, 0), np.complex64)
         windows, self._windows = self._windows, {}
         captured = [windows.get(start, lost) for start in self._burst_starts]
-        soundings = [self.frame.pilots.measure(w) if len(w) else None for w in captured]
+        soundings = [self.frame.pilots.measure(w) if w.size else None for w in captured]
         senders = np.array([self._sends_payload(k) for k in range(self.settings.devices)])
         bursts = self._weigh(captured, soundings, senders)
         intact = [sounding for sounding in soundings if sounding]
@@ -137,9 +137,11 @@ class BeaconServer(ServerCore):
         return float(devices / gains.real.sum())
 
     def _range(self, device: int, window: Samples) -> Finding:
-        arrival = self.frame.beacon.find(window)
-        if not arrival or arrival.number != RANGING:
+        found = map(self.frame.beacon.find, window)
+        arrivals = [each for each in found if each and each.number == RANGING]
+        if not arrivals:
             return Finding("silent")
+        arrival = max(arrivals, key=lambda each: each.power)
         lateness = arrival.position - self.frame.reach
         self._steering.take_range(device, lateness / self.frame.rate)
         return self._finding("ranging", device, 0, lateness, arrival.offset, arrival.power)

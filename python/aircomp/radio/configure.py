@@ -9,6 +9,8 @@ from ..schemes.settings import WaveformSettings
 from .control.addresses import checked_address
 from .settings import RadioSettings
 
+_MOST_ANTENNAS = 32  # as many channels as Companion's USRP Source can have
+
 
 def radio_settings(waveform: Any = None, **settings: Any) -> RadioSettings:
     """Settings for nodes from keywords, where a `Waveform` may stand for its own."""
@@ -24,8 +26,8 @@ def checked(settings: RadioSettings) -> RadioSettings:
         raise ValueError(
             f"a quorum of {settings.quorum} needs more than {settings.devices} devices"
         )
-    if settings.antennas != 1:
-        raise ValueError("a node receives on one antenna, so antennas must be 1")
+    if not 1 <= settings.antennas <= _MOST_ANTENNAS:
+        raise ValueError(f"a server has 1 to {_MOST_ANTENNAS} antennas, not {settings.antennas}")
     checked_address(settings.address, settings.key_folder)
     new_ends(settings)
     return settings
@@ -41,5 +43,10 @@ def new_ends(settings: RadioSettings) -> Ends:
         raise ValueError(
             "of the schemes that need channel knowledge, only sgma runs on radios,"
             f" not {settings.scheme}"
+        )
+    if ends.coherent and settings.antennas > 1:
+        raise ValueError(
+            f"several antennas need a scheme with an energy detector, as {settings.scheme} can"
+            " correct its phases for only one"
         )
     return ends

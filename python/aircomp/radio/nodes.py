@@ -3,6 +3,7 @@
 A radio's sink must take its burst lengths from the tag `packet_len`.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,19 +25,23 @@ from .settings import RadioSettings
 
 
 class Node(gr.hier_block2):
-    """A block around a core that runs the protocol."""
+    """A block around a core that runs the protocol.
 
-    def __init__(self, core: Any, receives: bool, transmits: bool) -> None:
+    Args:
+        inputs: how many streams it takes.
+        outputs: for each stream that it gives, the core's port that sends it in pieces.
+    """
+
+    def __init__(self, core: Any, inputs: int, outputs: Sequence[str]) -> None:
         signatures = (
-            gr.io_signature(int(has), int(has), gr.sizeof_gr_complex)
-            for has in (receives, transmits)
+            gr.io_signature(count, count, gr.sizeof_gr_complex) for count in (inputs, len(outputs))
         )
         super().__init__(core.name(), *signatures)
-        self.core = core
-        if transmits:
+        self.core, self._inputs = core, inputs
+        for number, port in enumerate(outputs):
             source = _native.pdu_to_burst()
-            self.msg_connect(core, "transmit", source, "burst")
-            self.connect(source, self)
+            self.msg_connect(core, port, source, "burst")
+            self.connect(source, (self, number))
 
     def expose_input(self, block: Any, port: str) -> None:
         self.message_port_register_hier_in(port)
@@ -48,8 +53,10 @@ class Node(gr.hier_block2):
             self.msg_connect(self.core, port, self, port)
 
     def add_capture(self, search: _native.BeaconSearch | None) -> None:
-        capture = _native.timed_capture(self.core.frame.rate, self.core.frame.tick, search)
-        self.connect(self, capture)
+        frame = self.core.frame
+        capture = _native.timed_capture(frame.rate, frame.tick, search, self._inputs)
+        for antenna in range(self._inputs):
+            self.connect((self, antenna), (capture, antenna))
         self.msg_connect(capture, "capture", self.core, "capture")
         # Where nothing is requested, this still ends the stream when the core ends.
         self.msg_connect(self.core, "request", capture, "request")
@@ -59,7 +66,7 @@ class _Server(Node):
     def __init__(
         self, core: ServerCore, ends: Ends, search: _native.BeaconSearch | None, transmits: bool
     ) -> None:
-        super().__init__(core, receives=True, transmits=transmits)
+        super().__init__(core, core.settings.antennas, ["transmit"] if transmits else [])
         self.add_capture(search)
         source = _native.pdu_to_burst()
         self.msg_connect(core, "burst", source, "burst")
@@ -73,7 +80,7 @@ class _Server(Node):
 
 class _Device(Node):
     def __init__(self, core: DeviceCore, receives: bool) -> None:
-        super().__init__(core, receives, transmits=True)
+        super().__init__(core, int(receives), ["transmit"])
         self.expose_outputs("model")
 
     def add_transmitter(self, mapper: Any, last: Any) -> None:
@@ -87,6 +94,8 @@ class _Device(Node):
 
 class server_node(_Server):
     """Takes the place of the chain, between the Learner and a USRP's source and sink.
+
+    It has a stream input for each of the `antennas`, all from one source.
 
     In: `model`. Out: `aggregate`; `diagnostics`, a PDU for each device and try with a row of
     devices.csv as its metadata; `timing`, `offset` and `power`, PDUs with a value for each device;
@@ -141,7 +150,7 @@ class preamble_server(_Server):
     def __init__(
         self, settings: RadioSettings, out: str | Path | None = None, record: bool = False
     ) -> None:
-        ends = _noncoherent_ends(settings)
+        ends = _untimed_ends(settings)
         core = PreambleServer(settings, ends, Logbook(settings, out, record, None))
         # It reaches into the silence, or the closing beacon would set off another window.
         search = core.frame.beacon.search(core.spacing + core.frame.beacon.length)
@@ -155,15 +164,20 @@ class sum_player(_Device):
     """
 
     def __init__(self, settings: RadioSettings) -> None:
-        super().__init__(SumPlayer(settings, _noncoherent_ends(settings)), receives=False)
+        super().__init__(SumPlayer(settings, _untimed_ends(settings)), receives=False)
         chain = Chain(self, **settings.part(LinkSettings))
         self.add_transmitter(chain.mapper, chain.mac)
         self.message_port_register_hier_out("simulated")
         self.msg_connect(chain.receiver, "aggregate", self, "simulated")
 
 
-def _noncoherent_ends(settings: RadioSettings) -> Ends:
+def _untimed_ends(settings: RadioSettings) -> Ends:
     ends = new_ends(checked(settings))
     if ends.coherent:
         raise ValueError(f"{settings.scheme} needs radios that share a clock, and timed bursts")
+    if settings.antennas > 1:
+        raise ValueError(
+            "several antennas need a Server Node: a Sum Player's sum leaves one antenna, so its"
+            " devices would fade alike on all"
+        )
     return ends

@@ -4,20 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import gammainccinv
 
 from .. import _native
 from .bursts import Samples
 from .chirps import Chirp
 
 _REPEATS = 4
-# A profile of noise is a sum of four exponentials. It passes 8 times its median in about one slot
-# in 100,000, while a pilot does so from about −8 dB.
-_PRESENCE = 8
+# How often noise may pass for a pilot at one delay, if its level were known. A slot has many delays
+# and only estimates the level, which makes it about one slot in 100,000. On one antenna that takes
+# 8 times the median, which a pilot reaches from about −8 dB.
+_FALSE_ALARMS = 8e-10
 
 
 @dataclass(frozen=True)
 class Sounding:
-    """What one burst's pilots tell, with a row for each device."""
+    """What one burst's pilots tell on all antennas, with a row for each device."""
 
     present: NDArray[np.bool_]
     delays: NDArray[np.float64]
@@ -25,8 +27,9 @@ class Sounding:
     offsets: NDArray[np.float64]
     """In cycles a sample, within half a subcarrier."""
     powers: NDArray[np.float32]
+    """The antennas' mean."""
     responses: Samples
-    """On each subcarrier."""
+    """On each subcarrier, at the first antenna."""
 
 
 class Pilots:
@@ -48,16 +51,26 @@ class Pilots:
         return slots.ravel()
 
     def measure(self, burst: Samples) -> Sounding:
-        chirp = self._chirp
-        slots = burst[: self.length].reshape(self._devices, -1)[:, self._guard : -self._guard]
-        responses = chirp.responses(slots.reshape(self._devices, _REPEATS, -1))
-        profiles = chirp.profile(responses).sum(axis=1)
+        """`burst` has a row for each antenna."""
+        chirp, shape = self._chirp, (len(burst), self._devices)
+        slots = burst[:, : self.length].reshape(*shape, -1)[..., self._guard : -self._guard]
+        responses = chirp.responses(slots.reshape(*shape, _REPEATS, -1))
+        by_antenna = chirp.profile(responses).sum(axis=2)
+        # Each counts alike, whatever its gain, or the loudest one's noise would pass for pilots.
+        levels = by_antenna.mean(axis=-1, keepdims=True)
+        profiles = (by_antenna / np.where(levels > 0, levels, 1)).sum(axis=0)
         # Noise drops out of the product of two periods.
-        lags = (responses[:, 1:] * responses[:, :-1].conj()).mean(axis=(1, 2))
+        lags = (responses[:, :, 1:] * responses[:, :, :-1].conj()).mean(axis=(0, 2, 3))
         return Sounding(
-            present=profiles.max(axis=1) > _PRESENCE * np.median(profiles, axis=1),
+            present=profiles.max(axis=1) > _presence(len(burst)) * np.median(profiles, axis=1),
             delays=chirp.delay(profiles),
             offsets=np.angle(lags) / (2 * np.pi * chirp.period),
             powers=np.abs(lags),
-            responses=responses.mean(axis=1),
+            responses=responses[0].mean(axis=1),
         )
+
+
+def _presence(antennas: int) -> float:
+    """A pilot's least peak over the median. Noise adds an exponential a period and antenna."""
+    rare, median = gammainccinv(_REPEATS * antennas, [_FALSE_ALARMS, 0.5])
+    return float(rare / median)

@@ -68,7 +68,7 @@ class PreambleServer(ServerCore):
     def take_window(self, position: int, window: Samples) -> None:
         if self._found is None:
             return
-        opening = self.frame.beacon.find(window[: -self.spacing])
+        opening = self.frame.beacon.find(window[0, : -self.spacing])
         if not opening or opening.number == RANGING:
             return
         index = (opening.number - self.number) % RANGING
@@ -77,7 +77,7 @@ class PreambleServer(ServerCore):
             self.keep_time()
 
     def _is_whole(self, opening: Arrival, window: Samples) -> bool:
-        closing = self.frame.beacon.find(window[self.spacing :])
+        closing = self.frame.beacon.find(window[0, self.spacing :])
         if not closing or closing.number != RANGING:
             return False
         return abs(closing.position - opening.position) < _SLIP + _MOST_CLOCK_ERROR * self.spacing
@@ -99,7 +99,7 @@ class PreambleServer(ServerCore):
     def _burst(self, index: int, found: tuple[Arrival, Samples] | None) -> ReceivedBurst:
         devices = self.settings.devices
         if not found:
-            return ReceivedBurst(self.header(index, devices), np.zeros(0, np.complex64))
+            return ReceivedBurst(self.header(index, devices), np.zeros((1, 0), np.complex64))
         arrival, window = found
         start = round(arrival.position) + self.frame.beacon.length
         weight = (devices / arrival.power) ** 0.5

@@ -14,19 +14,25 @@ from .bursts import Header, Samples, chain_pdu
 class ReceivedBurst:
     header: Header
     window: Samples
-    """As the radio gave it; empty if samples were lost."""
+    """As the radio gave it, with a row for each antenna. They are empty if samples were lost."""
     payload_start: int = 0
     weight: float = 0.0
     """Brings a device to unit power. A void burst has 0, and so changes no parameter."""
     offset: float = 0.0
     """Of the carrier, in cycles a sample, to be removed."""
 
-    def payload(self) -> Samples:
+    def pdus(self) -> Iterator[Pmt]:
+        """The payload of each antenna in turn, as from a Fading MAC."""
+        for antenna, row in enumerate(self.window):
+            place = {"antenna": antenna, "antennas": len(self.window)}
+            yield chain_pdu(self.header | place, self._payload(row))
+
+    def _payload(self, row: Samples) -> Samples:
         length = self.header["length"]
         if self.weight == 0:
             return np.zeros(length, np.complex64)
         samples: Samples = _native.rotate(
-            self.window[self.payload_start :][:length], -self.offset, self.weight
+            row[self.payload_start :][:length], -self.offset, self.weight
         )
         return samples
 
@@ -48,4 +54,4 @@ class Reception:
         return make_pdu([devices] * subcarriers, mean_gain=1.0, **entries)
 
     def burst_pdus(self) -> Iterator[Pmt]:
-        return (chain_pdu(burst.header, burst.payload()) for burst in self.bursts)
+        return (pdu for burst in self.bursts for pdu in burst.pdus())

@@ -68,14 +68,15 @@ class Recorder:
             self._count += 1
         with data.open("xb") as file:
             for burst in reception.bursts:
-                burst.window.tofile(file)
+                file.write(burst.window.T.tobytes())  # SigMF interleaves the channels
         given = self._settings
         about = _Round(settings=given, scale=reception.scale, aggregate_crc32=_checksum(aggregate))
         recording = SigMFFile(
             data_file=data,
             global_info={
                 "core:datatype": "cf32_le",
-                "core:sample_rate": given.sample_rate * given.oversampling,
+                "core:sample_rate": given.stream_rate,
+                "core:num_channels": given.antennas,
                 "core:recorder": "gr-aircomp",
                 "core:extensions": [_EXTENSION],
                 "aircomp:round": about.model_dump(mode="json"),
@@ -83,7 +84,7 @@ class Recorder:
         )
         start = 0
         for burst in reception.bursts:
-            if length := len(burst.window):
+            if length := burst.window.shape[1]:
                 recording.add_capture(start, {"core:frequency": given.frequency_hz})
             entry = _Burst.model_validate(burst, from_attributes=True).model_dump()
             label = "burst {index} of round {round}".format(**burst.header)
@@ -129,7 +130,11 @@ def _read(path: Path, scheme: str | None) -> tuple[_Round, Reception]:
     with _blaming(path):
         entry["settings"]["scheme"] = scheme or recorded
         about = _Round.model_validate(entry)
-        samples = recording.read_samples()
+        samples = recording.read_samples().reshape(recording.sample_count, -1).T
+        if len(samples) != about.settings.antennas:
+            raise ValueError(
+                f"it has {len(samples)} channels for {about.settings.antennas} antennas"
+            )
         bursts = [_read_burst(notes, samples) for notes in recording.get_annotations()]
         bursts.sort(key=lambda burst: burst.header["index"])
         _require_one_round([burst.header for burst in bursts])
@@ -153,9 +158,9 @@ def _require_one_round(headers: list[Header]) -> None:
 
 
 def _read_burst(notes: dict[str, Any], samples: NDArray[np.complex64]) -> ReceivedBurst:
-    window = samples[notes["core:sample_start"] :][: notes["core:sample_count"]]
+    window = samples[:, notes["core:sample_start"] :][:, : notes["core:sample_count"]]
     burst = ReceivedBurst(window=window, **dict(_Burst.model_validate(notes["aircomp:burst"])))
-    if burst.weight and len(window) < burst.payload_start + burst.header["length"]:
+    if burst.weight and window.shape[1] < burst.payload_start + burst.header["length"]:
         raise ValueError("a burst is cut short")
     return burst
 

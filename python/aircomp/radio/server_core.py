@@ -84,7 +84,8 @@ class ServerCore(LinkedBlock[ServerLink]):
         """Called once the try's devices are ready."""
 
     @abstractmethod
-    def take_window(self, position: int, window: Samples) -> None: ...
+    def take_window(self, position: int, window: Samples) -> None:
+        """It has a row for each antenna."""
 
     @abstractmethod
     def keep_time(self) -> None:
@@ -128,7 +129,7 @@ class ServerCore(LinkedBlock[ServerLink]):
             self.now, self.tick = entries["now"], entries
             self.keep_time()
         else:
-            self.take_window(entries["position"], window)
+            self.take_window(entries["position"], window.reshape(self.settings.antennas, -1))
 
     def on_received(self, pdu: Pmt) -> None:
         about, aggregate = read_pdu(pdu)

@@ -14,6 +14,10 @@ class RadioWaveform(WaveformSettings):
     sample_rate: float = Field(default=2e6, description="Rate before oversampling, in Hz.")
     oversampling: int = Field(default=2, description="The radios run this many times faster.")
 
+    @property
+    def stream_rate(self) -> float:
+        return self.sample_rate * self.oversampling
+
 
 class ProtocolSettings(Settings):
     frequency_hz: float = Field(

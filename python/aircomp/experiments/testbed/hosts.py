@@ -55,7 +55,9 @@ def host(job: Job, number: int, boot: int, pipe: Connection) -> None:
         else:
             node = _add_device(flowgraph, job.radio, number - 1)
             flowgraph.msg_connect(radio, "async_msgs", node, "async_msgs")
-        flowgraph.connect(radio, node, radio)
+        for antenna in range(radio.output_signature().min_streams()):
+            flowgraph.connect((radio, antenna), (node, antenna))
+        flowgraph.connect(node, radio)
         flowgraph.msg_connect(node, "progress", radio, "progress")
         run(flowgraph)
     except (ValueError, OSError, FlowgraphError) as error:

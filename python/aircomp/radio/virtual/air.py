@@ -43,7 +43,7 @@ class Air(Pipeline):
         self._frame = Frame(settings)
         self._gain = 1 / settings.amplitude
         self._margin = _MARGIN * settings.oversampling
-        self._tap = tap
+        self._antennas, self._tap = settings.antennas, tap
         self._pending: list[Transmission] = []
         self._beacons = 0
         self._beacon_s = 0.0
@@ -107,7 +107,10 @@ class Air(Pipeline):
             self._fade(server, uplink)
 
     def _fade(self, receiver: Station, bursts: list[Transmission]) -> None:
-        """A device's channel is the same both ways, and is drawn anew with each beacon."""
+        """A device has a channel to each of the server's antennas, drawn anew with each beacon.
+
+        The server sends on the first, whose channel is the same both ways.
+        """
         first = math.floor(receiver.position(bursts[0].start_s)) - self._margin
         length = math.ceil(receiver.position(max(b.end_s for b in bursts))) + self._margin - first
         signals: dict[int, Samples] = {}
@@ -125,4 +128,5 @@ class Air(Pipeline):
         for device, samples in signals.items():
             header = self._header | entries | {"device": device}
             self.post(self._source, "burst", chain_pdu(header, samples))
-        receiver.expect(first, read_samples(self.take()))
+        faded = [read_samples(self.take()) for _ in range(self._antennas)]
+        receiver.expect(first, np.stack(faded[: receiver.antennas]))

@@ -13,7 +13,7 @@ from ..wire import Message, Wire
 
 
 class Listen(Message):
-    """The next samples at the antenna: the array, or silence without one."""
+    """The next samples at one antenna after another: the array, or silence without one."""
 
     kind: Literal["listen"] = "listen"
     position: int

@@ -23,7 +23,8 @@ class Path:
     latency_s: float
     phase: float
     """Of the oscillator, in cycles."""
-    front_end: _native.FrontEnd
+    front_ends: list[_native.FrontEnd]
+    """One for each antenna."""
 
 
 class Hardware:
@@ -46,16 +47,18 @@ class Hardware:
         )
         gain = 10 ** (-settings.headroom_db / 20) / np.sqrt(heard + noise)
         self.transmit = self._path(None, 1.0)
-        self.receive = self._path(settings.snr_db, gain)
+        self.receive = self._path(settings.snr_db, gain, settings.antennas if number == 0 else 1)
 
-    def _path(self, snr_db: float | None, gain: float) -> Path:
+    def _path(self, snr_db: float | None, gain: float, antennas: int = 1) -> Path:
+        settings, random = self._settings, self._random
+        front_ends = [self._front_end(snr_db, gain) for _ in range(antennas)]
+        latency_s = random.uniform(*_LATENCY) / settings.sample_rate if settings.latency else 0.0
+        return Path(latency_s, random.random(), front_ends)
+
+    def _front_end(self, snr_db: float | None, gain: float) -> _native.FrontEnd:
         settings, random = self._settings, self._random
         image, leakage = 10 ** (np.array([_IMAGE_DB, _LEAKAGE_DB]) / 20) * np.exp(
             2j * np.pi * random.random(2)
         )
         seed, bits = int(random.integers(2**63)), MODELS[settings.radio].bits
-        front_end = _native.FrontEnd(
-            Parts(settings).waveform, snr_db, seed, gain, image, leakage, bits
-        )
-        latency_s = random.uniform(*_LATENCY) / settings.sample_rate if settings.latency else 0.0
-        return Path(latency_s, random.random(), front_end)
+        return _native.FrontEnd(Parts(settings).waveform, snr_db, seed, gain, image, leakage, bits)

@@ -42,8 +42,9 @@ class Station:
     ) -> None:
         self.number, self.cable = number, cable
         self._hardware = Hardware(settings, number, boot)
+        self.antennas = len(self._hardware.receive.front_ends)
         error = self._hardware.clock_error
-        self.rate = settings.sample_rate * settings.oversampling * (1 + error)
+        self.rate = settings.stream_rate * (1 + error)
         self._carrier_error_hz = settings.frequency_hz * error
         self._on_s = now_s + self._hardware.sample_phase / self.rate
         self.settled = Settled(now=0, awaited=1)
@@ -81,9 +82,10 @@ class Station:
         return rotated
 
     def expect(self, first: int, samples: Samples) -> None:
+        """`samples` has a row for each antenna."""
         self._arrivals.append((first, samples))
         if self.will_overflow:
-            middle = first + len(samples) // 2
+            middle = first + samples.shape[1] // 2
             self._lost, self.will_overflow = range(middle, middle + _OVERFLOW_SAMPLES), False
 
     def deliver(self, until_s: float) -> None:
@@ -100,10 +102,10 @@ class Station:
             self._send(first, self.delivered)
 
     def _send(self, first: int, end: int) -> None:
-        self._arrivals = [(at, part) for at, part in self._arrivals if at + len(part) > first]
+        self._arrivals = [(at, part) for at, part in self._arrivals if at + len(part[0]) > first]
         heard = [(at, part) for at, part in self._arrivals if at < end]
-        samples = np.zeros(end - first if heard else 0, np.complex64)
+        samples = np.zeros((self.antennas, end - first if heard else 0), np.complex64)
         for at, part in heard:
-            inside = part[max(0, first - at) : end - at]
-            samples[max(0, at - first) :][: len(inside)] += inside
-        self.cable.send(Listen(position=first, count=end - first), samples)
+            inside = part[:, max(0, first - at) : end - at]
+            samples[:, max(0, at - first) :][:, : inside.shape[1]] += inside
+        self.cable.send(Listen(position=first, count=end - first), samples.ravel())

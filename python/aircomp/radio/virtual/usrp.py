@@ -21,13 +21,15 @@ class virtual_usrp(Node):
     """Where UHD would drop samples or send them untimed, this ends the flowgraph with the cause.
 
     Stream in: bursts, each with `packet_len` and `tx_time` on its first sample and no tag on any
-    other. Stream out: samples, with `rx_time`, `rx_rate` and `rx_freq` on the first and after each
-    overflow. Out: `async_msgs`, for late bursts. In: the node's `progress`, for which the clock
-    waits, so that a busy computer makes no burst late.
+    other. Streams out, one for each antenna: samples, with `rx_time`, `rx_rate` and `rx_freq` on
+    the first and after each overflow. All start together, lose the same samples and have the same
+    tags. Out: `async_msgs`, for late bursts. In: the node's `progress`, for which the clock waits,
+    so that a busy computer makes no burst late.
     """
 
     def __init__(self, settings: VirtualSettings, hardware: Hardware, cable: Cable) -> None:
-        super().__init__(_Radio(settings, hardware, cable), receives=True, transmits=True)
+        core = _Radio(settings, hardware, cable)
+        super().__init__(core, 1, core.channels)
         sink = _native.burst_to_pdu(LENGTH_TAG)
         self.connect(self, sink)
         self.msg_connect(sink, "burst", self.core, "burst")
@@ -37,11 +39,13 @@ class virtual_usrp(Node):
 
 class _Radio(MessageBlock):
     def __init__(self, settings: VirtualSettings, hardware: Hardware, cable: Cable) -> None:
-        super().__init__("virtual_usrp", outputs=("transmit", "async_msgs"))
+        channels = [f"rx{antenna}" for antenna in range(len(hardware.receive.front_ends))]
+        super().__init__("virtual_usrp", outputs=(*channels, "async_msgs"))
+        self.channels = channels
         self.add_input("burst")
         self.add_input("progress")
         self._hardware, self._cable = hardware, cable
-        self._clock = Clock(hardware.epoch, settings.sample_rate * settings.oversampling)
+        self._clock = Clock(hardware.epoch, settings.stream_rate)
         self._frequency_hz = settings.frequency_hz
         self._next_position: int | None = None
         self._bursts = 0
@@ -55,7 +59,7 @@ class _Radio(MessageBlock):
         samples = read_samples(pdu)
         if not np.isfinite(samples).all():
             raise ValueError("a burst holds NaN or infinity")
-        self._hardware.transmit.front_end.apply(samples)
+        self._hardware.transmit.front_ends[0].apply(samples)
         self._cable.send(Burst(position=position), samples)
         self._bursts += 1
         self._settle()
@@ -84,20 +88,22 @@ class _Radio(MessageBlock):
             while True:
                 signal, samples = self._cable.receive()
                 if isinstance(signal, Listen):
-                    silence = np.zeros(signal.count, np.complex64)
-                    self._hear(signal.position, samples if len(samples) else silence)
+                    shape = len(self.channels), signal.count
+                    rows = samples.reshape(shape) if len(samples) else np.zeros(shape, np.complex64)
+                    self._hear(signal.position, rows)
                 elif isinstance(signal, Late):
                     self._report_late(signal.position)
         self.finish()
 
-    def _hear(self, position: int, samples: Samples) -> None:
+    def _hear(self, position: int, rows: Samples) -> None:
         tags = {}
         if position != self._next_position:
             now = self._clock.time_tag(position)
             tags = {"rx_time": now, "rx_rate": self._clock.rate, "rx_freq": self._frequency_hz}
-        self._next_position = position + len(samples)
-        self._hardware.receive.front_end.apply(samples, position)
-        self.publish("transmit", samples_pdu(samples, **tags))
+        self._next_position = position + rows.shape[1]
+        for antenna, samples in enumerate(rows):
+            self._hardware.receive.front_ends[antenna].apply(samples, position)
+            self.publish(self.channels[antenna], samples_pdu(samples, **tags))
 
     def _report_late(self, position: int) -> None:
         due = pmt.to_python(self._clock.time_tag(position))
