@@ -10,6 +10,7 @@ import numpy as np
 import pmt
 import pytest
 from gnuradio import aircomp, gr
+from gnuradio.aircomp import _native
 from support import reference
 from support.estimates import gaussian, updates
 from support.flowgraphs import (
@@ -148,28 +149,42 @@ def wait_until(condition, running):
         time.sleep(0.002)
 
 
-@pytest.mark.skip(reason="GNU Radio 3.10.5 can crash in wait() while another thread unlocks")
 @pytest.mark.parametrize("in_mid_round", [False, True])
 @pytest.mark.parametrize("scheme", [*SCHEMES, "ideal-mean"])
 def test_lock_and_unlock_lose_nothing_or_say_so(scheme, in_mid_round):
+    """On one thread, as GNU Radio's wait() can crash while another thread unlocks."""
     values, settings = updates(4, 3, 3000), {"scheme": scheme, "burst_symbols": 4}
     loop = Loop(values, ("aggregate", "go"), **settings)  # each round also waits for "go"
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(run, loop.flowgraph, timeout_s=20)
+    flowgraph, answers = loop.flowgraph, loop.rounds.received
+
+    def wait_for(done):
+        deadline = time.monotonic() + TIMEOUT_S
+        while len(answers.get("aggregate", ())) < done and not _native.fault_count():
+            assert time.monotonic() < deadline, "the round neither ended nor failed"
+            time.sleep(0.002)
+
+    def relock():
+        flowgraph.lock()
+        flowgraph.unlock()
+
+    flowgraph.start()
+    try:
         for done in range(1, 5):
-            wait_until(lambda done=done: len(loop.rounds.received["aggregate"]) == done, running)
-            if not in_mid_round and not running.done():
-                loop.flowgraph.lock()
-                loop.flowgraph.unlock()
+            wait_for(done)
+            if not in_mid_round:
+                relock()
             loop.rounds._post(pmt.intern("go"), aircomp.make_pdu([]))
             if in_mid_round and done == 1:
                 time.sleep(0.002)
-                loop.flowgraph.lock()
-                loop.flowgraph.unlock()
-    if in_mid_round and running.exception():
-        assert "lock" in str(running.exception())
+                relock()
+    finally:
+        flowgraph.stop()
+        flowgraph.wait()
+        faults = _native.take_faults(0)
+    if faults:
+        assert in_mid_round
+        assert "lock" in faults[0]
     else:
-        running.result()
         assert np.array_equal(loop.rounds.values(), streamed(values, **settings))
 
 

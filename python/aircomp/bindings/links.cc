@@ -48,6 +48,7 @@ py::class_<Link> link_class(py::module_& module, const char* name)
     return py::class_<Link>(module, name)
         .def("retune", &Link::retune, "channel"_a, "power"_a)
         .def_property_readonly("method", &Link::method)
+        .def_property_readonly("values_per_symbol", &Link::values_per_symbol)
         .def("transmit", [](Link& link, const float_array& values, uint64_t round, size_t device) {
             const dsp::update update = as_update(values, round);
             const auto samples = without_gil([&] { return link.transmit(update, device); });

@@ -63,7 +63,7 @@ class learner(MessageBlock):
         self._begin(task or make_task(settings), settings.update)
 
     def on_start(self) -> None:
-        update = self._given.update
+        update: str | None = self._given.update
         if self._out and not self._save_under:
             require_free(Path(self._out), self._resume)
             update = update or stored_update(Path(self._out))

@@ -63,6 +63,11 @@ class Link:
         """How rounds are computed: "table", "subcarriers", "samples", or "exact" if ideal."""
         return str(self._engine.method)
 
+    @property
+    def values_per_symbol(self) -> int:
+        """The votes or values that one symbol carries, for a scheme with a waveform."""
+        return int(self._engine.values_per_symbol)
+
     def __call__(self, values: ArrayLike, round: int | None = None) -> NDArray[np.float32]:
         """Run the next round, or the one with that number."""
         rows = self._rows(values)

@@ -33,15 +33,14 @@ _ANALOG_SYMBOLS = 6144  # their leakage is never far under the limit, so the bac
 _VOTES = (1, 2, 3, 4, 6, 9, 13, 27)
 _QUICK_VOTES = (2, 9, 27)
 _MOST_SELECTED_VOTES = 13  # the search doubles with each
-_VALUES_PER_SUBCARRIER = {"obda": 2, "obda-scrambled": 2, "sgma": 1}
 
 
 @cache
 def least_backoff_db(scheme: str, **settings: Any) -> float:
     """In the default band, for Gaussian values and no inversion. Infinite if none suffices."""
     link = Link(scheme, **settings, devices=1, channel="awgn", backoff_db=None, threads=1)
-    symbols = _ANALOG_SYMBOLS if scheme in _VALUES_PER_SUBCARRIER else _SYMBOLS
-    count = symbols * _values_per_symbol(link) // link.settings.repetitions
+    symbols = _SYMBOLS if isinstance(SCHEMES[scheme], VoteScheme) else _ANALOG_SYMBOLS
+    count = symbols * link.values_per_symbol // link.settings.repetitions
     samples = link.transmit(np.random.default_rng(1).standard_normal((1, count)))
     return analysis.least_backoff_db(samples, limit_db=LIMIT_DB)
 
@@ -75,14 +74,9 @@ def draw_backoffs(report: Report) -> None:
 def _backoffs_db(scheme: str, votes: tuple[int, ...]) -> dict[int, float]:
     """By the votes or values in a symbol."""
     if not isinstance(SCHEMES[scheme], VoteScheme):
-        return {_values_per_symbol(Link(scheme, threads=1)): least_backoff_db(scheme)}
+        return {Link(scheme, threads=1).values_per_symbol: least_backoff_db(scheme)}
     return {
         count: least_backoff_db(scheme, votes_per_symbol=count)
         for count in votes
         if count <= _MOST_SELECTED_VOTES or "phase_draws" not in SCHEMES[scheme].defaults
     }
-
-
-def _values_per_symbol(link: Link) -> int:
-    given = link.settings
-    return _VALUES_PER_SUBCARRIER.get(given.scheme, 0) * given.subcarriers or given.votes_per_symbol
