@@ -21,15 +21,19 @@ mine = aircomp.VoteScheme()
 """
 
 
+def record_silence(folder, values):
+    settings = settings_in(folder)
+    bursts = [
+        ReceivedBurst(header | {"summed": 1}, np.zeros((1, header["length"]), "c8"))
+        for header in survey(settings, values)
+    ]
+    Recorder(folder, settings).add(Reception(bursts), np.zeros(values, "f4"))
+
+
 @pytest.fixture
 def meta(tmp_path):
     """The file that describes a recorded round of two silent bursts."""
-    settings = settings_in(tmp_path)
-    bursts = [
-        ReceivedBurst(header | {"summed": 1}, np.zeros((1, header["length"]), "c8"))
-        for header in survey(settings, 650)
-    ]
-    Recorder(tmp_path, settings).add(Reception(bursts), np.zeros(650, "f4"))
+    record_silence(tmp_path, 650)
     return tmp_path / "000001.sigmf-meta"
 
 
@@ -45,6 +49,30 @@ def test_a_recording_of_the_first_release_replays():
     (replayed,) = aircomp.replay(Path(__file__).with_name("stored"))
     assert replayed.is_as_recorded
     assert np.abs(replayed.aggregate).tolist() == [1] * 11
+
+
+def test_a_recording_holds_nothing_of_the_control_link(meta):
+    assert str(meta.parent) not in meta.read_text()
+
+
+def test_replay_writes_a_whole_new_file_or_none(meta, monkeypatch):
+    def replay(out):
+        return CliRunner().invoke(main, ["replay", str(meta.parent), "--out", str(out)]).output
+
+    def fill_disk(file, **_):
+        file.write(b"PK")
+        raise OSError("No space left on device")
+
+    first, second = meta.with_name("first.npz"), meta.with_name("second.npz")
+    replay(first)
+    saved = first.read_bytes()
+    assert np.load(first)["aggregates"].shape == (1, 650)
+    monkeypatch.setattr(np, "savez", fill_disk)
+    assert "No space left" in replay(second)
+    record_silence(meta.parent, 20)
+    assert "000002.sigmf-meta has 20" in replay(second)
+    assert "exists" in replay(first)
+    assert (first.read_bytes(), second.exists()) == (saved, False)
 
 
 def test_a_recording_with_too_few_channels_is_refused(meta):

@@ -25,6 +25,7 @@ from .reception import ReceivedBurst, Reception
 from .settings import ControlSettings, RadioSettings
 
 _EXTENSION = {"name": "aircomp", "version": "1.0.0", "optional": True}
+_PRIVATE = {"settings": set(ControlSettings.model_fields)}
 _PATTERN = "*.sigmf-meta"
 
 
@@ -61,7 +62,7 @@ class Recorder:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
         self._count = 0
-        self._settings = RadioSettings(**settings.part(RadioSettings) | dict(ControlSettings()))
+        self._settings = settings
 
     def add(self, reception: Reception, aggregate: NDArray[np.float32]) -> None:
         while (data := self._folder / f"{self._count + 1:06d}.sigmf-data").exists():
@@ -79,7 +80,7 @@ class Recorder:
                 "core:num_channels": given.antennas,
                 "core:recorder": "gr-aircomp",
                 "core:extensions": [_EXTENSION],
-                "aircomp:round": about.model_dump(mode="json"),
+                "aircomp:round": about.model_dump(mode="json", exclude=_PRIVATE),
             },
         )
         start = 0
