@@ -106,6 +106,12 @@ parameters:
     dtype: raw
     default: None
     hide: part
+-   id: patience_s
+    label: Patience (s)
+    category: Control Link
+    dtype: raw
+    default: '600'
+    hide: part
 -   id: channel
     label: Channel
     category: Sum Player
@@ -136,6 +142,7 @@ asserts:
 - ${ 0.005 <= reply_delay_s <= 10 }
 - ${ deadline_s > 0 }
 - ${ quorum is None or 1 <= quorum <= devices }
+- ${ patience_s is None or patience_s > 0 }
 
 templates:
     imports: from gnuradio import aircomp
@@ -159,6 +166,7 @@ templates:
             'key_folder': ${key_folder} or None,
             'deadline_s': ${deadline_s},
             'quorum': ${quorum or None},
+            'patience_s': ${patience_s or None},
             'channel': ${channel},
             'snr_db': ${snr_db or None},
         })
@@ -179,7 +187,8 @@ documentation: |-
 
     Control Link: an address other than this host's loopback needs a Key Folder, made by \
     `aircomp keys`. A round waits until the Deadline for missing devices, and then goes on with a \
-    Quorum; None is over half.
+    Quorum; None is over half. A device ends with an error when its server has been gone \
+    for the Patience; None waits for ever.
 
     Sum Player: the simulated channel and noise of that block. docs/hardware.md is the guide.
 

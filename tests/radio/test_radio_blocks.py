@@ -1,6 +1,7 @@
 """Timed Capture, the virtual USRP's contract, and one Device Node on its own."""
 
 import multiprocessing
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 import numpy as np
@@ -10,7 +11,7 @@ from gnuradio import aircomp, blocks, gr
 from gnuradio.aircomp import _native
 from gnuradio.aircomp.radio.beacon import Beacon
 from gnuradio.aircomp.radio.bursts import read_capture, samples_pdu
-from gnuradio.aircomp.radio.control.messages import Feedback, Offer
+from gnuradio.aircomp.radio.control.messages import Feedback, Offer, Ping
 from gnuradio.aircomp.radio.control.server_link import ServerLink
 from gnuradio.aircomp.radio.virtual.cable import Cable, Late, Listen
 from gnuradio.aircomp.radio.virtual.hardware import Hardware
@@ -182,13 +183,19 @@ def test_bursts_in_the_past_or_on_top_of_another_are_dropped():
     assert [theirs.receive()[0].position for _ in range(2)] == [990, 1109]
 
 
-def test_a_device_answers_only_its_own_beacon_at_the_servers_time_and_carrier(tmp_path):
-    settings, learning = settings_in(tmp_path), aircomp.LearningSettings(devices=2)
-    flowgraph, antenna, sink = gr.top_block(), _native.pdu_to_burst(), blocks.vector_sink_c()
-    node, data = aircomp.device_node(settings, 1), aircomp.edge_devices(learning, 1, 1)
-    flowgraph.connect(antenna, node, sink)
+def add_device(flowgraph, settings, device):
+    node = aircomp.device_node(settings, device)
+    data = aircomp.edge_devices(aircomp.LearningSettings(devices=2), device, 1)
     flowgraph.msg_connect(node, "model", data, "model")
     flowgraph.msg_connect(data, "update", node, "update")
+    return node
+
+
+def test_a_device_answers_only_its_own_beacon_at_the_servers_time_and_carrier(tmp_path):
+    settings = settings_in(tmp_path)
+    flowgraph, antenna, sink = gr.top_block(), _native.pdu_to_burst(), blocks.vector_sink_c()
+    node = add_device(flowgraph, settings, 1)
+    flowgraph.connect(antenna, node, sink)
 
     fast = 40e-6  # the device's clock, against the server's
     offset = -fast / (1 + fast) * settings.frequency_hz / RATE
@@ -220,6 +227,20 @@ def test_a_device_answers_only_its_own_beacon_at_the_servers_time_and_carrier(tm
     pilot = np.array(sink.data()[576:1152]) * node.core.frame.pilots.samples(1)[576:].conj()
     assert np.angle(pilot[1:] @ pilot[:-1].conj()) / (2 * np.pi) == pytest.approx(offset, abs=1e-5)
     assert np.abs(sink.data()).max() <= 1
+
+
+def test_a_device_that_never_hears_a_farewell_ends_with_the_cause(tmp_path):
+    settings = settings_in(tmp_path, patience_s=0.1)
+    flowgraph = gr.top_block()
+    node = add_device(flowgraph, settings, 0)
+    flowgraph.connect(blocks.null_source(8), blocks.throttle(8, 1e4), node, blocks.null_sink(8))
+    with ThreadPoolExecutor(1) as pool:
+        ending = pool.submit(aircomp.run, flowgraph, TIMEOUT_S)
+        with closing(ServerLink(settings, 2)) as server:
+            eventually(lambda: list(server.receive()))
+            server.send(0, Ping)
+        with pytest.raises(aircomp.FlowgraphError, match="it has finished or failed"):
+            ending.result(TIMEOUT_S / 2)
 
 
 @pytest.mark.parametrize(

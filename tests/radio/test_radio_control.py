@@ -2,6 +2,7 @@
 
 import json
 import struct
+import time
 import zlib
 from contextlib import ExitStack, closing
 
@@ -178,6 +179,36 @@ def test_a_device_with_other_settings_is_told_which(tmp_path, opened):
     assert refusal.cause == "its sweep is 40.0, but the server's is 48.0"
 
 
+def test_hosts_agree_on_a_scheme_file_by_its_content_wherever_it_lies(tmp_path, opened):
+    def settings_with(folder, spreading, line_end):
+        (path := tmp_path / folder / "own.py").parent.mkdir()
+        lines = "from gnuradio import aircomp", f"mine = aircomp.VoteScheme({spreading!r})", ""
+        path.write_bytes(line_end.join(lines).encode())
+        return settings_in(tmp_path, scheme=f"{path}:mine")
+
+    server = opened(ServerLink(settings_with("server", "flat", "\n"), 2))
+    with closing(DeviceLink(settings_with("edited", "chirp", "\n"), 1)) as device:
+        refusal, _ = eventually(lambda: device.beat() or [*server.receive(), *device.receive()])[0]
+    assert refusal.cause.startswith("its scheme is 'mine' from a file with the checksum")
+    assert heard_from(server, opened(DeviceLink(settings_with("gerät", "flat", "\r\n"), 0)))
+
+
+def test_a_device_awaits_its_first_server_for_ever_and_a_lost_one_for_a_while(tmp_path, opened):
+    given = settings_in(tmp_path, patience_s=0.01)
+    patient = opened(DeviceLink(settings_in(tmp_path), 0))
+    hasty = opened(DeviceLink(given, 1))
+    time.sleep(0.05)
+    hasty.beat()
+    with closing(ServerLink(given, 2)) as server:
+        for number, device in enumerate([patient, hasty]):
+            heard_from(server, device)
+            server.send(number, Ping)
+            eventually(lambda device=device: list(device.receive()))
+    with pytest.raises(ConnectionError, match=r"has been gone for 0\.01 s"):
+        eventually(lambda: patient.report() or hasty.report())
+    assert heard_from(opened(ServerLink(given, 2)), patient).device == 0
+
+
 def test_a_number_is_free_again_only_once_its_device_has_gone(tmp_path, opened):
     given = settings_in(tmp_path)
     server, second = opened(ServerLink(given, 2)), opened(DeviceLink(given, 0))
@@ -211,8 +242,8 @@ def test_the_keys_command_gives_each_host_only_its_own_secret(tmp_path):
 
 
 def test_only_the_holder_of_a_devices_key_is_heard_as_that_device(tmp_path, opened, bare_socket):
-    make_keys(tmp_path / "keys", 2)
-    given = settings_in(tmp_path, key_folder=tmp_path / "keys")
+    make_keys(folder := tmp_path / "keys [lab 2]*", 2)
+    given = settings_in(tmp_path, key_folder=folder)
     server, ring = opened(ServerLink(given, 2)), Keyring(given.key_folder, "device-1")
     assert heard_from(server, opened(DeviceLink(given, 1))).device == 1
     as_device_0 = UPLINK.encode(STATUS.model_copy(update={"settings": given.shared()}))

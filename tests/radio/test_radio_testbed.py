@@ -215,7 +215,7 @@ def test_sgma_on_a_shared_clock_gives_the_mean_gradient(tmp_path):
         {"scheme": "fsk-mv"},
         {"scheme": "ppm-mv"},
         {"repetitions": 3},
-        {"abstain_below": 0.005},
+        {"abstain_below": 0.02},
     ],
     ids=str,
 )

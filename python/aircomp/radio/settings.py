@@ -1,10 +1,13 @@
 """The settings of the nodes. Light to import, because the command line is built from it."""
 
+import zlib
+from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 
+from ..runtime.own_code import names_code
 from ..schemes.settings import LinkSettings, SchemeSettings, Settings, WaveformSettings
 
 
@@ -40,6 +43,9 @@ class ControlSettings(Settings):
         default="tcp://127.0.0.1:5620", description="Where the server listens for the devices."
     )
     key_folder: Path | None = Field(default=None, description="A folder made by `aircomp keys`.")
+    patience_s: float | None = Field(
+        default=600.0, gt=0, description="A device ends when its server has been gone this long."
+    )
 
 
 class RoundSettings(Settings):
@@ -64,9 +70,18 @@ class RadioSettings(RoundSettings, ControlSettings, ProtocolSettings, RadioWavef
         """What the server and every device must agree on."""
         values: dict[str, Any] = self.part(WaveformSettings) | self.part(SchemeSettings)
         values |= {"frequency_hz": self.frequency_hz, "reply_delay_s": self.reply_delay_s}
+        if names_code(self.scheme):
+            values["scheme"] = _by_content(self.scheme)
         return {name: str(value) for name, value in values.items() if name != "threads"}
 
     @property
     def amplitude(self) -> float:
         """The rms of a burst, over full scale."""
         return float(10 ** (self.transmit_level_db / 20))
+
+
+def _by_content(scheme: str) -> str:
+    """FILE.py:NAME in words that don't depend on where a host keeps the file, or its line ends."""
+    file, _, name = scheme.rpartition(":")
+    checksum = zlib.crc32(decode_source(Path(file).read_bytes()).encode())
+    return f"{name!a} from a file with the checksum {checksum:08x}"

@@ -1,5 +1,6 @@
 """A device's end of the control link."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,7 +19,11 @@ _REDIAL_S = 5.0
 
 
 class DeviceLink(ControlLink):
-    """Keeps the server told of the device's status, through any number of restarts."""
+    """Keeps the server told of the device's status, through any number of restarts.
+
+    It waits for its first server without limit. One that it has lost may have said a farewell that
+    never came, so `beat` gives up on that after `patience_s`.
+    """
 
     def __init__(self, settings: RadioSettings, device: int) -> None:
         keyring = settings.key_folder and Keyring(settings.key_folder, device_name(device))
@@ -27,7 +32,8 @@ class DeviceLink(ControlLink):
         self._status: dict[str, Any] = {"device": device, "settings": settings.shared()}
         self._beat_due = 0.0
         self._redial_due = time.monotonic() + _REDIAL_S
-        self._has_complained = False
+        self._has_complained = self._has_met_server = False
+        self._patience_s, self._contact_at = settings.patience_s or math.inf, 0.0
         self._socket.immediate = True  # so that no old status waits for a connection
         if keyring:
             self._socket.curve_publickey = keyring.public
@@ -52,8 +58,8 @@ class DeviceLink(ControlLink):
             except ValueError as cause:
                 self._refuse(cause)
             else:
-                self._redial_due = time.monotonic() + _REDIAL_S
-                self._has_complained = False
+                self._note_contact()
+                self._has_complained, self._has_met_server = False, True
                 yield order, model
 
     def report(self, **changes: Any) -> None:
@@ -71,10 +77,20 @@ class DeviceLink(ControlLink):
         try:
             self._socket.send(UPLINK.encode(status), zmq.NOBLOCK)
         except zmq.Again:
+            if self._has_met_server and now > self._contact_at + self._patience_s:
+                raise ConnectionError(
+                    f"the server at {self._address} has been gone for {self._patience_s:g} s, so"
+                    " it has finished or failed; raise patience_s to wait longer for a restart"
+                ) from None
             if now > self._redial_due:
                 self._redial()
         else:
-            self._beat_due, self._redial_due = now + HEARTBEAT_S, now + _REDIAL_S
+            self._beat_due = now + HEARTBEAT_S
+            self._note_contact()
+
+    def _note_contact(self) -> None:
+        self._contact_at = time.monotonic()
+        self._redial_due = self._contact_at + _REDIAL_S
 
     def _redial(self) -> None:
         """ZeroMQ redials by itself, except after a refused handshake or an oversized message."""

@@ -1,7 +1,7 @@
 """The server's end of the control link."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import zmq
 from numpy.typing import ArrayLike
@@ -11,6 +11,13 @@ from ..settings import RadioSettings
 from .keys import SERVER, Keyring, device_name
 from .link import ControlLink, log
 from .messages import DOWNLINK, MAX_UPLINK_BYTES, UPLINK, Order, Ping, Refusal, Status
+
+
+class _Admission(NamedTuple):
+    keys: set[str]
+
+    def callback(self, domain: str, key: bytes) -> bool:
+        return key.decode() in self.keys
 
 
 class ServerLink(ControlLink):
@@ -25,10 +32,11 @@ class ServerLink(ControlLink):
         self._routes: dict[int, tuple[bytes, str]] = {}
         self._authenticator: ThreadAuthenticator | None = None
         self._socket.router_mandatory = True
-        if keyring:
+        if keyring and self._keys:
             self._authenticator = ThreadAuthenticator(self._context)
             self._authenticator.start()
-            self._authenticator.configure_curve("*", str(keyring.folder))
+            # Given the folder instead, pyzmq would take its path for a glob pattern.
+            self._authenticator.configure_curve_callback("*", _Admission({*self._keys.values()}))
             self._socket.curve_secretkey = keyring.secret
             self._socket.curve_server = True
         try:
