@@ -13,16 +13,17 @@ namespace {
 
 using clock = std::chrono::steady_clock;
 using seconds = std::chrono::duration<double>;
+using time = std::chrono::time_point<clock, seconds>;
 
 class snapshot_sink_impl final : public snapshot_sink, public fallible_block
 {
 public:
     snapshot_sink_impl(const std::string& name,
                        size_t length,
-                       seconds rest,
+                       seconds period,
                        const std::vector<std::string>& ports,
                        measurement measure)
-        : gr::block(name, ports::samples(), ports::none()), d_length(length), d_rest(rest),
+        : gr::block(name, ports::samples(), ports::none()), d_length(length), d_period(period),
           d_measure(std::move(measure))
     {
         for (const std::string& port : ports)
@@ -33,12 +34,12 @@ private:
     void reset() override
     {
         d_snapshot.clear();
-        d_last.reset();
+        d_due.reset();
     }
 
     void pause() override
     {
-        if (!d_last && !d_snapshot.empty())
+        if (!d_due && !d_snapshot.empty())
             measure();
     }
 
@@ -49,7 +50,7 @@ private:
     {
         const auto* next = static_cast<const dsp::complex*>(in[0]);
         const auto* end = next + available[0];
-        while (next != end && (!d_last || clock::now() - *d_last >= d_rest)) {
+        while (next != end && (!d_due || clock::now() >= *d_due)) {
             if (d_snapshot.empty())
                 next = std::find_if(next, end, [](dsp::complex sample) { return sample != 0.f; });
             const size_t count = std::min<size_t>(end - next, d_length - d_snapshot.size());
@@ -67,14 +68,16 @@ private:
         const auto snapshot = std::exchange(d_snapshot, {});
         for (const auto& [port, message] : d_measure(snapshot.data(), snapshot.size()))
             message_port_pub(pmt::intern(port), message);
-        d_last = clock::now();
+        // It keeps its rate if it can, but rests at least half the period however long that took.
+        const time now = clock::now();
+        d_due = std::max(d_due.value_or(now) + d_period, now + d_period / 2);
     }
 
     const size_t d_length;
-    const seconds d_rest;
+    const seconds d_period;
     const measurement d_measure;
     std::vector<dsp::complex> d_snapshot;
-    std::optional<clock::time_point> d_last; ///< when this run's last measurement ended
+    std::optional<time> d_due; ///< for the next measurement, once this run has had one
 };
 
 } // namespace
@@ -88,8 +91,8 @@ snapshot_sink::sptr snapshot_sink::make(const std::string& name,
     dsp::require_within("snapshot_samples", snapshot_samples, 1, 1 << 24);
     dsp::require(updates_per_second >= 0, "updates_per_second must be 0 or more, not {}",
                  updates_per_second);
-    const seconds rest(updates_per_second > 0 ? 1 / updates_per_second : 0);
-    return gnuradio::make_block_sptr<snapshot_sink_impl>(name, snapshot_samples, rest, ports,
+    const seconds period(updates_per_second > 0 ? 1 / updates_per_second : 0);
+    return gnuradio::make_block_sptr<snapshot_sink_impl>(name, snapshot_samples, period, ports,
                                                          std::move(measure));
 }
 

@@ -40,12 +40,15 @@ vote_alphabet::vote_alphabet(const waveform& waveform, const vote_settings& sett
     require_within("phase_draws", settings.phase_draws, 1, 65536);
     if (settings.phase_draws == 1)
         return;
-    require(settings.abstain_below == 0, "phase_draws and abstain_below exclude each other");
+    require(settings.abstain_below == 0, "abstain_below needs phase_draws = 1, and it is {}",
+            settings.phase_draws);
     require(!settings.coefficients.empty(), "phase_draws needs a spreading");
-    require(std::ldexp(settings.phase_draws * waveform.fft_samples(), d_layout.votes) <=
-                max_search_samples,
-            "{} phase_draws for each pattern of {} votes_per_symbol would take too long",
-            settings.phase_draws, d_layout.votes);
+    const double most =
+        std::ldexp(max_search_samples / waveform.fft_samples(), -int(d_layout.votes));
+    require(settings.phase_draws <= most,
+            "{} phase_draws for each pattern of {} votes_per_symbol would take too long; the most "
+            "is {}",
+            settings.phase_draws, d_layout.votes, std::max(1L, long(most)));
     d_phases = select_phases(waveform, settings);
     d_base = 2;
 }

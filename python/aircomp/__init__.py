@@ -51,7 +51,7 @@ _NAMES_BY_MODULE = {
     "radio.configure": ("radio_settings",),
     "radio.settings": ("RadioSettings",),
     "radio.nodes": ("device_node", "preamble_server", "server_node", "sum_player"),
-    "radio.recording": ("replay",),
+    "radio.replay": ("replay",),
     "experiments.testbed.bench": ("testbed",),
     "experiments.train": ("train",),
 }

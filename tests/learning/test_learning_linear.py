@@ -193,3 +193,14 @@ def test_a_wrong_model_or_range_is_refused():
         task.evaluate(np.zeros(3, np.float32))
     with pytest.raises(ValueError, match="10 devices"):
         task.gradients(task.initial(), 1, range(5, 11))
+
+
+@pytest.mark.parametrize("shape", [(100, 700), (800, 600)])
+def test_the_default_step_of_a_wide_table_follows_its_curvature(shape, tmp_path):
+    inputs = np.random.default_rng(0).normal(size=shape)
+    np.savez(tmp_path / "wide.npz", X=inputs + inputs[:, :1], y=inputs[:, 0])
+    task = make_task(LearningSettings(task="lasso", data=tmp_path / "wide.npz"))
+    rows = task.train.inputs
+    design = np.column_stack([(rows - rows.mean(axis=0)) / rows.std(axis=0), np.ones(len(rows))])
+    curvature = (np.linalg.norm(design, 2) ** 2 + design.shape[1]) / len(design)
+    assert task.default_steps("subgradient").size == pytest.approx(1 / curvature, rel=0.05)

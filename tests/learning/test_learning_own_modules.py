@@ -1,5 +1,7 @@
 """What docs/learning.md promises about any PyTorch module."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from gnuradio import aircomp
@@ -100,6 +102,25 @@ def test_tokens_several_targets_and_doubles_work():
     assert first_gradients(task).any()
 
 
+def test_converter_samples_and_sparse_gradients_work():
+    whole = (INPUTS * 10).round()
+    expected = first_gradients(build(linear, (whole, LABELS)))
+    assert np.array_equal(
+        first_gradients(build(linear, (whole.astype(np.int16), LABELS))), expected
+    )
+    sparse, dense = (
+        first_gradients(build(partial(nn.Embedding, 2, 2, sparse=choice), (LABELS, LABELS)))
+        for choice in (True, False)
+    )
+    np.testing.assert_allclose(sparse, dense, rtol=1e-6)
+
+
+@pytest.mark.parametrize("task", [linear(), lambda model, device: model, 3])
+def test_a_bare_module_or_gradient_is_shown_its_wrapper(task):
+    with pytest.raises(ValueError, match="wrap a module"):
+        aircomp.train(task=task)
+
+
 def test_complex_taps_are_learnt_from_complex_samples(tmp_path):
     taps = np.array([1 - 2j, 0.5j, -1])
     samples = INPUTS - 2 + 1j * np.roll(INPUTS - 2, 1, axis=0)
@@ -131,6 +152,7 @@ def test_a_task_that_is_built_already_refuses_settings_that_would_not_reach_it()
             r"fails on inputs \(10, 3\) and targets \(10,\)",
         ),
         ({"make_module": lambda: torch.jit.script(nn.BatchNorm1d(3))}, "TorchScript"),
+        ({"make_module": lambda: nn.LazyLinear(2)}, "call it on one batch first"),
         ({"make_module": nn.ReLU}, "no parameter"),
         ({"make_module": lambda: nn.GRU(3, 2)}, "must return a tensor, not tuple"),
         ({"loss": nn.CrossEntropyLoss(reduction="none")}, "one number"),

@@ -154,3 +154,8 @@ def test_the_block_is_the_link_and_takes_changes_between_rounds():
         link.set(snr_db=-1 - index)
         assert np.array_equal(rounds.values()[index], link(update))
         assert np.array_equal(rounds.values("energies")[index], link.energies.ravel())
+
+
+def test_a_misspelt_setting_gets_a_suggestion():
+    with pytest.raises(ValueError, match=r"^there is no setting snr; did you mean snr_db"):
+        aircomp.Link(snr=3)

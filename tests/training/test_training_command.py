@@ -89,7 +89,7 @@ def test_help_loads_neither_numpy_nor_gnu_radio():
     "flags",
     [
         "--snr-db none --backoff-db 5 --cell-radius-m 40 --seed 9007199254740993 --no-shortcuts",
-        "--scheme SGMA --devices 2 --timing-error-s 0,-1e-7 --engine blocks",
+        "--scheme SGMA --devices 2 --timing_error_s 0,-1e-7 --engine blocks",
         "--task lasso --data 'my table.csv' --target no --step 1e-2",
     ],
 )
@@ -108,6 +108,35 @@ def test_flags_replace_the_files_settings(train, tmp_path):
     train("mine.yaml --rounds 1 --snr-db none --out run")
     used = yaml.safe_load((tmp_path / "run" / "settings.yaml").read_text())
     assert (used["rounds"], used["devices"], used["snr_db"]) == (1, 3, None)
+
+
+@pytest.mark.parametrize(("first", "second"), [("csc-mv", "csc-fast"), ("sgma", "csc-mv")])
+def test_a_runs_settings_with_another_scheme_take_that_schemes_defaults(
+    train, tmp_path, first, second
+):
+    train(f"--scheme {first} --snr-db 7 --rounds 2 --out first")
+    train(f"first/settings.yaml --scheme {second} --out second")
+    train(f"--scheme {second} --snr-db 7 --rounds 2 --out direct")
+    assert (
+        contents(tmp_path / "second")["metrics.csv"] == contents(tmp_path / "direct")["metrics.csv"]
+    )
+
+
+def test_a_file_that_is_no_runs_settings_is_kept(train, tmp_path):
+    (tmp_path / "settings.yaml").write_text("rounds: 2  # mine\n")
+    assert "already holds" in train("--resume --out .").output
+    assert (tmp_path / "settings.yaml").read_text().endswith("# mine\n")
+
+
+@pytest.mark.parametrize("engine", ["link", "blocks"])
+def test_a_fault_in_own_code_has_its_line_and_leaves_the_folder_free(train, tmp_path, engine):
+    (tmp_path / "own.py").write_text(
+        "from gnuradio import aircomp\n"
+        "def gradient(model, device): return model + [1, 2, 3]\n"
+        "def make(given): return aircomp.GradientTask(gradient, [0, 0], given)\n"
+    )
+    assert "own.py, line 2)" in train(f"--task own.py:make --engine {engine} --out run").output
+    assert train("--rounds 1 --out run").exit_code == 0
 
 
 def test_a_run_never_overwrites_another(train, tmp_path):

@@ -50,3 +50,15 @@ def test_the_papers_network_learns_mnist_through_the_streaming_chain(real_data):
         12 * (80 * symbols + 32 * np.ceil(symbols / 256)) / 20e6
     )
     assert last["accuracy"] > 0.6
+
+
+def test_softmax_learns_from_a_folder_of_images(real_data):
+    history = aircomp.train(
+        task="softmax",
+        data=real_data("mnist"),
+        samples=3000,
+        rounds=30,
+        evaluate_every=30,
+        scheme="sgma",
+    )
+    assert history[-1]["accuracy"] > 0.85

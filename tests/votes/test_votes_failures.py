@@ -16,7 +16,7 @@ from support.processes import output_of
         ("csc-mv", {"repetitions": 1.5}, "repetitions"),
         ("csc-mv", {"abstain_below": -1}, "abstain_below"),
         ("csc-mv", {"abstain_below": np.nan}, "abstain_below"),
-        ("csc-mv", {"abstain_below": 1, "phase_draws": 2}, "exclude each other"),
+        ("csc-mv", {"abstain_below": 1, "phase_draws": 2}, "needs phase_draws = 1"),
         ("csc-mv", {"phase_draws": 0}, "phase_draws"),
         ("csc-mv", {"phase_draws": 256, "votes_per_symbol": 27}, "too long"),
         ("csc-mv", {"bound": 1}, "bound"),

@@ -12,6 +12,7 @@ from gnuradio.aircomp.cli import main
 from support import reference
 from support.estimates import assert_mean, updates
 from support.flowgraphs import streamed_energies
+from support.processes import AIRCOMP, run_program
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "own_scheme.py"
 SCHEME = "My Schemes/Own.py:Pulses"
@@ -98,7 +99,7 @@ def test_a_checkpoint_alone_runs_no_scheme(ran):
     aircomp.train("run", "lasso", scheme=SCHEME, rounds=1)
     Path("My Schemes/ran").unlink()
     Path("My Schemes/Own.py").write_text(f"{SOURCE}\n# changed, so that it would run again")
-    with pytest.raises(ValueError, match=r"scheme = csc-mv, as it began with .*Own\.py"):
+    with pytest.raises(ValueError, match=r"scheme = csc-mv, but it began with .*Own\.py"):
         aircomp.train("run", "lasso", resume=True)
     assert not ran()
 
@@ -133,3 +134,14 @@ def test_a_faulty_file_is_explained(tmp_path, source, cause):
         (tmp_path / "own.py").write_text(source)
     with pytest.raises(ValueError, match=cause):
         aircomp.Link(f"{tmp_path}/own.py:mine")
+
+
+def test_a_scheme_may_be_given_as_an_object(tmp_path):
+    pulses, settings = aircomp.VoteScheme("flat"), {"task": "lasso", "rounds": 3}
+    values = np.random.default_rng(0).normal(size=(10, 50))
+    assert np.array_equal(aircomp.Link(pulses)(values), aircomp.Link("ppm-mv")(values))
+    expected = aircomp.train(scheme="ppm-mv", **settings)
+    assert aircomp.train(tmp_path, scheme=pulses, **settings) == expected
+    again = aircomp.VoteScheme("flat")
+    assert aircomp.train(tmp_path, resume=True, scheme=again, **settings | {"rounds": 4})
+    assert "built in Python" in run_program(AIRCOMP, "train", tmp_path / "settings.yaml").stderr

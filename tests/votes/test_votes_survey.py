@@ -130,3 +130,9 @@ def test_the_block_surveys_over_a_streaming_chain(scheme):
     assert results.pop("mean") == pytest.approx(9, abs=4)
     assert results == {"median": 10, "maximum": 22.5, "count": 1, "alarm": True}
     assert np.array_equal(histogram, np.histogram([-3, 21], EDGES)[0])
+
+
+def test_a_coarse_survey_still_counts_a_few_sensors():
+    link = aircomp.Link("csc-mean", devices=50)
+    result = aircomp.survey(link, [15] * 46 + [19.5] * 4, range(10, 21), standard_error=1)
+    assert abs(result.count(19) - 4) <= 3 * result.standard_error

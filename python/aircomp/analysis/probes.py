@@ -1,7 +1,7 @@
 """The measurements as blocks, for any complex stream.
 
-A probe measures `snapshot_samples` consecutive samples, skips the stream for 1 /
-`updates_per_second` of wall time, and measures again; at 0 it measures everything. It ignores tags.
+A probe measures `snapshot_samples` consecutive samples `updates_per_second` times a second of wall
+time, and skips the stream in between; at 0 it measures everything. It ignores tags.
 """
 
 import math

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from ..runtime.errors import FlowgraphError
+from ..runtime.own_code import own_place
 from .doctor import doctor
 from .grc import grc
 from .keys import keys
@@ -21,7 +22,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(context)
         except (ValueError, OSError, FlowgraphError) as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(f"{error}{own_place(error.__traceback__)}") from None
         except ImportError as error:
             raise click.ClickException(f"{error}. `aircomp doctor` explains what to do") from None
         except MemoryError:
@@ -35,7 +36,11 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "max_content_width": 100,
+        "token_normalize_func": lambda token: token.lower().replace("_", "-"),
+    },
 )
 @click.version_option(package_name="gr-aircomp")
 def main() -> None:

@@ -1,13 +1,15 @@
 """What the commands that train share: their arguments, and how they word a run's state."""
 
 import shlex
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
+from pydantic import BaseModel
 
 from ..runtime.own_code import names_code
+from ..schemes.settings import SchemeSettings
 from .options import SettingsCommand
 
 _SCORES = {"loss": "loss {:.4g}", "accuracy": "accuracy {:.1%}", "test_error": "test error {:.4g}"}
@@ -35,20 +37,23 @@ def run_command(function: Callable[..., None]) -> click.Command:
 
 
 def given_settings(
-    known: Collection[str],
+    model: type[SchemeSettings],
     experiment: Path | None,
     out: Path | None,
     resume: bool,
     flags: dict[str, Any],
 ) -> dict[str, Any]:
     """Those of the file, or of the run to resume, with the flags' in their place."""
-    from ..experiments.files import read_settings, setting_value
+    from ..experiments.files import read_for_another_scheme, read_settings, setting_value
 
     if resume and out is None:
         raise ValueError("--resume needs --out, the folder of the run")
     if resume and out and experiment is None:
         experiment = _stored_settings(out, {name for name in flags if flags[name] is not None})
-    given = read_settings(experiment, known) if experiment else {}
+    if experiment and flags["scheme"]:
+        given = read_for_another_scheme(experiment, model)
+    else:
+        given = read_settings(experiment, model.model_fields) if experiment else {}
     if names_code(given.get("task")) and flags["task"] is None:
         raise ValueError(
             f"{experiment} names a task that runs code, which a file alone may not do;"
@@ -58,6 +63,17 @@ def given_settings(
         name: setting_value(name, value) for name, value in flags.items() if value is not None
     }
     return given
+
+
+def resume_line(command: str, settings: BaseModel, out: Path) -> str:
+    """The command that goes on with a run. It names any code again, as a file alone may not."""
+    code = [
+        word
+        for name, value in settings
+        if name in ("task", "scheme") and names_code(value)
+        for word in (f"--{name}", value)
+    ]
+    return shlex.join(["aircomp", command, "--resume", "--out", str(out), *code])
 
 
 def outcome(latest: dict[str, float], rounds: int) -> str:

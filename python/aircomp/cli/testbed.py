@@ -11,7 +11,7 @@ from ..radio import settings as radio
 from ..radio.virtual.settings import HardwareSettings
 from ..schemes import settings as link
 from .options import with_settings
-from .runs import given_settings, outcome, run_command, scores
+from .runs import given_settings, outcome, resume_line, run_command, scores
 
 
 @with_settings(
@@ -41,7 +41,7 @@ def testbed(experiment: Path | None, out: Path | None, resume: bool, **flags: An
     from .device_table import device_table
     from .progress import progress
 
-    given = given_settings(TestbedSettings.model_fields, experiment, out, resume, flags)
+    given = given_settings(TestbedSettings, experiment, out, resume, flags)
     settings = validated(TestbedSettings, given)
     with with_places(given):
         bench = Bench(settings)
@@ -59,7 +59,11 @@ def testbed(experiment: Path | None, out: Path | None, resume: bool, **flags: An
                 status = f"{scores(latest)}, {heard} of {len(devices)} devices heard"
                 show(int(latest["round"]), settings.rounds, status)
 
-        bench.play(out, observe, resume)
+        try:
+            bench.play(out, observe, resume)
+        except KeyboardInterrupt:
+            click.echo(f"To go on: {resume_line('testbed', settings, out)}", err=True)
+            raise
     if devices:
         Console().print(device_table(devices))
     click.echo(outcome(latest, settings.rounds))

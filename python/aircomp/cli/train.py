@@ -1,6 +1,5 @@
 """`aircomp train`."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from ..learning.settings import LearningSettings
 from ..runtime.own_code import short_name
 from ..schemes import settings as link
 from .options import with_settings
-from .runs import given_settings, outcome, run_command, scores
+from .runs import given_settings, outcome, resume_line, run_command, scores
 
 
 @with_settings(
@@ -38,7 +37,7 @@ def train(experiment: Path | None, out: Path | None, resume: bool, **flags: Any)
     from ..learning.run_folder import numbered_folder
     from .progress import progress
 
-    given = given_settings(Experiment.model_fields, experiment, out, resume, flags)
+    given = given_settings(Experiment, experiment, out, resume, flags)
     settings = validated(Experiment, given)
     with with_places(given):
         run = Run(settings)
@@ -57,7 +56,7 @@ def train(experiment: Path | None, out: Path | None, resume: bool, **flags: Any)
         try:
             run.play(out, report, resume)
         except KeyboardInterrupt:
-            click.echo(f"To go on: aircomp train --resume --out {shlex.quote(str(out))}", err=True)
+            click.echo(f"To go on: {resume_line('train', settings, out)}", err=True)
             raise
     click.echo(outcome(latest, settings.rounds))
     click.echo(f"Metrics, model and plot are in {out}")

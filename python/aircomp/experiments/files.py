@@ -1,20 +1,19 @@
 """Reading settings as people type them, with errors that name the setting and its line."""
 
-import difflib
 import re
 import shlex
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
-from pydantic import BaseModel, ValidationError
 
 from ..learning.formats import FORMAT
 from ..runtime.own_code import names_code
-
-Model = TypeVar("Model", bound=BaseModel)
+from ..schemes.catalogue import SCHEMES
+from ..schemes.checking import Model, checked, require_known
+from ..schemes.settings import SchemeSettings
 
 _HAVE_THE_CHOICE_NONE = ("averaging",)
 _COLUMNS = ("target", "device_column", "ignore")
@@ -43,22 +42,32 @@ def setting_value(name: str, typed: Any) -> Any:
     return None if typed.strip().lower() in spellings else typed
 
 
-def require_known(name: str, known: Collection[str], place: str = "") -> None:
-    if name not in known:
-        guess = difflib.get_close_matches(name, known, n=1)
-        hint = f"; did you mean {guess[0]}?" if guess else ""
-        raise ValueError(f"{place}there is no setting {name}{hint}")
-
-
 def read_settings(path: Path, known: Collection[str]) -> dict[str, Any]:
     """The settings in a YAML file. A relative `data` path starts from the file's folder."""
+    settings = _read_file(path, known)
+    settings.pop("version", None)
+    return settings
+
+
+def read_for_another_scheme(path: Path, model: type[SchemeSettings]) -> dict[str, Any]:
+    """The same without what a saved run took from its scheme, which would pass for a choice."""
+    settings = _read_file(path, model.model_fields)
+    if settings.pop("version", None) is None or str(settings.get("scheme")) not in SCHEMES:
+        return settings
+    saved = validated(model, settings)
+    fresh = model(scheme=saved.scheme)
+    return {
+        name: settings[name] for name in settings if getattr(saved, name) != getattr(fresh, name)
+    }
+
+
+def _read_file(path: Path, known: Collection[str]) -> dict[str, Any]:
     try:
         document = yaml.compose(path.read_bytes(), yaml.SafeLoader)
     except yaml.YAMLError as error:
         raise ValueError(f"{path} is not valid YAML: {error}") from None
     is_empty = document is None or document.value == ""
     settings = {} if is_empty else read_mapping(document, {*known, "format", "version"}, path)
-    settings.pop("version", None)
     if (found := settings.pop("format", str(FORMAT))) != str(FORMAT):
         raise ValueError(f"{path} has format {found}, and this version reads format {FORMAT}")
     if isinstance(settings.get("data"), str):
@@ -97,28 +106,14 @@ def _read_value(name: str, node: yaml.Node, known: Collection[str], path: Path, 
 
 
 def validated(model: type[Model], settings: Mapping[str, Any]) -> Model:
-    """Build the settings, or raise ValueError with one line about the first that is wrong."""
+    """As `checked`, for settings that may come from a file."""
     # Building them runs the scheme's code, to learn its defaults.
     if isinstance(scheme := settings.get("scheme"), _Typed) and names_code(scheme):
         raise ValueError(
             f"{scheme.place}that scheme runs code, which a file alone may not do;"
             f" if you trust it, add --scheme {shlex.quote(scheme)}"
         )
-    for name in settings:
-        require_known(name, model.model_fields)
-    try:
-        return model(**settings)
-    except ValidationError as error:
-        first = error.errors()[0]
-        if not first["loc"]:  # the scheme, on which the other settings' defaults depend
-            place = getattr(settings.get("scheme"), "place", "")
-            raise ValueError(f"{place}{first['ctx']['error']}") from None
-        name, wrong = str(first["loc"][0]), first["input"]
-        place = getattr(wrong, "place", getattr(settings.get(name), "place", ""))
-        cause = first["msg"].replace("Input should", "must", 1)
-        if isinstance(wrong, list) and wrong and hasattr(wrong[0], "place"):
-            place, cause = wrong[0].place, "it takes one value; `aircomp sweep` tries several"
-        raise ValueError(f"{place}{name} can't be {wrong!r}: {cause}") from None
+    return checked(model, settings)
 
 
 @contextmanager
@@ -127,5 +122,6 @@ def with_places(settings: Mapping[str, Any]) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        place = getattr(settings.get(str(error).partition(" ")[0]), "place", "")
-        raise ValueError(f"{place}{error}") from None
+        if place := getattr(settings.get(str(error).partition(" ")[0]), "place", ""):
+            raise ValueError(f"{place}{error}") from None
+        raise

@@ -13,10 +13,10 @@ from ..learning.edge_devices_block import edge_devices
 from ..learning.learner_block import learner
 from ..learning.own_task import build_task
 from ..learning.run_folder import RunFolder
-from ..learning.settings import BUILT_IN_PYTHON
 from ..learning.task import Task
 from ..learning.tasks import make_task
 from ..learning.training import Metrics, Training
+from ..runtime.own_code import BUILT_IN_PYTHON
 from ..runtime.run import run
 from ..schemes.chain import Chain
 from ..schemes.link import Link

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..runtime.message_block import MessageBlock, Pace
+from ..runtime.own_code import BUILT_IN_PYTHON
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
 from ..schemes.settings import UPDATE_BY_KIND
 from .run_folder import RunFolder, numbered_folder, require_free, stored_update
-from .settings import BUILT_IN_PYTHON, LearningSettings
+from .settings import LearningSettings
 from .task import Task
 from .tasks import make_task
 from .training import Metrics, Training
@@ -66,7 +67,7 @@ class learner(MessageBlock):
         update: str | None = self._given.update
         if self._out and not self._save_under:
             require_free(Path(self._out), self._resume)
-            update = update or stored_update(Path(self._out))
+            update = update or (stored_update(Path(self._out)) if self._resume else None)
         if self._has_started or update != self._update:
             self._begin(self.training.task, update)
         self._has_started, self._folder = True, None

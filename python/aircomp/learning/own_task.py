@@ -1,5 +1,6 @@
 """Tasks that the user's own code builds."""
 
+import inspect
 import sys
 from collections.abc import Callable
 
@@ -12,8 +13,11 @@ MakeTask = Callable[[LearningSettings], Task]
 
 def build_task(make: MakeTask, settings: LearningSettings) -> Task:
     """Call the user's function. The weights that PyTorch draws in it follow from `seed`."""
-    if not callable(make):
-        raise ValueError(f"`task` must be a name, a Task or a function, not {type(make).__name__}")
+    if not _takes_settings(make):
+        raise ValueError(
+            "`task` must be a function of the settings that returns a task; wrap a module in"
+            " aircomp.NeuralTask, and a gradient in aircomp.GradientTask"
+        )
     if "torch" not in sys.modules:
         task = make(settings)
     if "torch" in sys.modules:  # also if that call imported it, and so drew without the seed
@@ -31,6 +35,14 @@ def build_task(make: MakeTask, settings: LearningSettings) -> Task:
             f"the task has {task.devices} devices, but `devices` is {settings.devices}"
         )
     return task
+
+
+def _takes_settings(make: MakeTask) -> bool:
+    try:
+        inspect.signature(make).bind(None)
+    except TypeError:
+        return False
+    return not hasattr(make, "parameters")  # a module takes anything
 
 
 def load_task(settings: LearningSettings) -> Task:

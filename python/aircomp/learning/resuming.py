@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from ..runtime.own_code import names_code
+from ..runtime.own_code import is_from_python, names_code
 from .fingerprint import first_fingerprint
-from .settings import BUILT_IN_PYTHON, LearningSettings
+from .settings import LearningSettings
 from .training import Metrics, Training
 
 _FREE_TO_CHANGE = ("rounds", "threads", "data")  # `data` may move, as its content is compared
@@ -33,10 +33,10 @@ def require_same_settings(stored: dict[str, Any], settings: LearningSettings) ->
 
 
 def _may_be_the_same(was: str, now: str) -> bool:
-    """A file of code may move or be mended, and a task from Python has no name to compare."""
+    """A file of code may move or be mended, and an object from Python has no name to compare."""
     if names_code(was) and names_code(now):
         return was.rpartition(":")[2] == now.rpartition(":")[2]
-    return now in (was, BUILT_IN_PYTHON) or (was == BUILT_IN_PYTHON and names_code(now))
+    return now == was or is_from_python(now) or (is_from_python(was) and names_code(now))
 
 
 def require_same_data(was: str, now: str, settings: LearningSettings) -> None:
@@ -55,5 +55,5 @@ def require_same_loss(row: Metrics, training: Training) -> None:
         return
     if now == loss():  # a loss with noise of its own proves nothing
         raise ValueError(
-            f"this is another task, as the stored model's loss is {now:.4g} and was {row['loss']:.4g}"
+            f"this is another task: the stored model's loss is {now:.4g}, not {row['loss']:.4g}"
         )

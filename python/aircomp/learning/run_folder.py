@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 
 import yaml
@@ -43,18 +44,26 @@ def numbered_folder(parent: Path, name: str) -> Path:
 
 
 def require_free(path: Path, resume: bool) -> None:
-    """Refuse a folder that holds another run."""
+    """Refuse a folder that holds another run's results, or files of their names."""
     can_resume = (path / _CHECKPOINT).exists()
-    if resume and can_resume:
+    if can_resume and (resume or _has_no_round(path)):
         return
-    # A run that was killed as it began has left no more than its settings.
-    names = [_METRICS, _MODEL, _PLOT, _CHECKPOINT, _BRANCH, *([] if resume else [SETTINGS])]
-    for file in (path / name for name in names):
+    # A run that was killed as it began has left its settings, and an empty table.
+    names = [_METRICS, _MODEL, _PLOT, _CHECKPOINT, _BRANCH]
+    for file in (path / name for name in names + [SETTINGS] * (not (path / _METRICS).exists())):
         if file.exists() and file.stat().st_size > 0:
             advice = ", or resume that run" if can_resume else ", as it has no checkpoint"
             raise FileExistsError(
                 f"{path} already holds a run's {file.name}; choose another folder{advice}"
             )
+
+
+def _has_no_round(path: Path) -> bool:
+    """Whether the run failed in its first round, so that its table has at most a header."""
+    if not (path / _METRICS).exists():
+        return False
+    with (path / _METRICS).open("rb") as table:
+        return not any(islice(table, 1, 2)) and read_checkpoint(path / _CHECKPOINT).round == 0
 
 
 def stored_update(path: Path) -> str | None:

@@ -6,12 +6,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 from pydantic_core import PydanticCustomError
 
-from ..runtime.own_code import names_code, short_name
+from ..runtime.own_code import BUILT_IN_PYTHON, names_code, short_name
 from ..schemes.settings import as_choice
 
 TASK_NAMES = ("digits", "softmax", "lasso", "elastic-net", "svm", "lad", "mnist")
-BUILT_IN_PYTHON = "python"
-"""Stands in a run's settings for a task that was handed over as an object."""
 Partition = Literal["equal", "label", "dirichlet"]
 Update = Literal["sign", "soft", "subgradient"]
 StepRule = Literal["constant", "inverse-sqrt", "inverse", "normalised", "strongly-convex"]

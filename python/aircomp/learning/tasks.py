@@ -1,14 +1,15 @@
 """Tasks by name."""
 
 import sys
+from dataclasses import replace
 from importlib.util import find_spec
 
-from ..runtime.own_code import names_code
+from ..runtime.own_code import BUILT_IN_PYTHON, names_code
 from .linear.losses import Absolute, CrossEntropy, Hinge, Squared
 from .linear.targets import Numbers, OneHot, Signs
 from .linear.task import LinearTask, Problem
 from .own_task import load_task
-from .settings import BUILT_IN_PYTHON, LearningSettings
+from .settings import LearningSettings
 from .task import Task
 
 _COLUMN_SETTINGS = ("target", "device_column", "ignore")
@@ -47,10 +48,11 @@ def make_task(settings: LearningSettings, count_devices: bool = False) -> Task:
 
 def _linear(settings: LearningSettings, count_devices: bool) -> Task:
     problem = _PROBLEMS[settings.task]
+    is_folder = settings.data is not None and settings.data.expanduser().is_dir()
+    for name in _COLUMN_SETTINGS if is_folder or settings.data is None else ():
+        if getattr(settings, name):
+            raise ValueError(f"`{name}` names a column of a table, but `data` names no table")
     if settings.data is None:
-        for name in _COLUMN_SETTINGS:
-            if getattr(settings, name):
-                raise ValueError(f"`{name}` names a column of a table, but `data` names no table")
         from .sources.bundled import load_bundled
 
         return LinearTask(problem, load_bundled(settings.task), settings)
@@ -59,6 +61,12 @@ def _linear(settings: LearningSettings, count_devices: bool) -> Task:
             "the digits task has its own data; for `data`, set `task` to softmax, svm, lasso,"
             " elastic-net, lad or mnist"
         )
+    if problem.targets is OneHot and is_folder:
+        from .sources.mnist import load_mnist
+
+        images, _ = load_mnist(settings.data)
+        pixels = images.inputs.reshape(len(images), -1)
+        return LinearTask(problem, replace(images, inputs=pixels), settings)
     from .sources.tables import read_table
 
     data = read_table(

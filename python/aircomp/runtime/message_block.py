@@ -8,6 +8,7 @@ from types import TracebackType
 import pmt
 
 from .. import _native
+from .own_code import own_place
 from .pdu import Pmt
 
 
@@ -49,7 +50,7 @@ class MessageBlock(_native.MessageBlock):
     def describe(error: BaseException, trace: TracebackType | None) -> str:
         """The text of the fault that an exception in a hook becomes."""
         if isinstance(error, ValueError | OSError):
-            return str(error)
+            return f"{error}{own_place(trace)}"
         place = traceback.extract_tb(trace)[-1]
         return f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
 

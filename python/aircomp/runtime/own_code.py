@@ -8,14 +8,22 @@ from contextlib import contextmanager
 from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, TracebackType
 from typing import Any
+
+_MODULE_PREFIX = "aircomp_own_"
+BUILT_IN_PYTHON = "python"
+"""Stands in a run's settings for a task, or with a number a scheme, that was given as an object."""
 
 
 def names_code(setting: object) -> bool:
     """Whether it is FILE.py:NAME. That runs code, so a data file must not choose it."""
     # In any case, as other names are put in lower case, which would turn `.PY` into `.py`.
     return isinstance(setting, str) and bool(re.fullmatch(r"(?i).+\.py:\w+", setting.strip()))
+
+
+def is_from_python(setting: object) -> bool:
+    return isinstance(setting, str) and bool(re.fullmatch(rf"{BUILT_IN_PYTHON}(-\d+)?", setting))
 
 
 def short_name(setting: str) -> str:
@@ -42,10 +50,20 @@ def own_code(setting: str, reference: str) -> Iterator[tuple[str, Any]]:
         raise ValueError(f"{file}{''.join(lines[-1:])}: {kind}{error}") from error
 
 
+def own_place(trace: TracebackType | None) -> str:
+    """Where an exception last passed through such a file, as a suffix for its message."""
+    places = [
+        f" ({frame.f_code.co_filename}, line {line})"
+        for frame, line in traceback.walk_tb(trace)
+        if frame.f_globals.get("__name__", "").startswith(_MODULE_PREFIX)
+    ]
+    return "".join(places[-1:])
+
+
 @cache
 def _run_file(path: Path, modified_ns: int) -> ModuleType:
     """Once, like an import, so that both ends of a flowgraph see the same objects."""
-    spec = spec_from_file_location(f"aircomp_own_{path.stem}", path)
+    spec = spec_from_file_location(_MODULE_PREFIX + path.stem, path)
     assert spec is not None
     assert spec.loader is not None
     module = sys.modules[spec.name] = module_from_spec(spec)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..runtime.own_code import names_code, own_code
+from ..runtime.own_code import BUILT_IN_PYTHON, is_from_python, names_code, own_code
 from .scheme import LEARNING_DEFAULTS, AnalogScheme, IdealScheme, Scheme, VoteScheme
 from .settings import WIRED_BY_HAND
 
@@ -35,6 +35,17 @@ SCHEMES: dict[str, Scheme] = {
 }
 
 
+_HANDED_OVER: dict[str, Scheme] = {}
+
+
+def name_for(scheme: Scheme) -> str:
+    """A name by which settings can refer to this object, in this process."""
+    names = (name for name, known in _HANDED_OVER.items() if known is scheme)
+    name = next(names, f"{BUILT_IN_PYTHON}-{len(_HANDED_OVER) + 1}")
+    _HANDED_OVER[name] = scheme
+    return name
+
+
 def find_scheme(name: str) -> Scheme:
     """A built-in scheme or, for FILE.py:NAME, the user's own. That runs the file."""
     if names_code(name):
@@ -42,6 +53,13 @@ def find_scheme(name: str) -> Scheme:
             if not isinstance(scheme, Scheme):
                 raise ValueError(f"{variable} must be a scheme, such as aircomp.VoteScheme(...)")
             return scheme
+    if is_from_python(name):
+        if name not in _HANDED_OVER:
+            raise ValueError(
+                "this run's scheme was built in Python; give it again, as `scheme` there or as"
+                " --scheme FILE.py:NAME"
+            )
+        return _HANDED_OVER[name]
     if name == WIRED_BY_HAND:
         raise ValueError(
             "this run's link was in a flowgraph; run that again, or give --scheme and the link's"

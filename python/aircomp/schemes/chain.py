@@ -5,6 +5,7 @@ from typing import Any
 from .. import _native
 from .link_block import link_block
 from .parts import Parts, link_settings
+from .scheme import Scheme
 
 
 class Chain:
@@ -20,7 +21,7 @@ class Chain:
         receiver: sends `aggregate` messages.
     """
 
-    def __init__(self, flowgraph: Any, scheme: str = "csc-mv", **settings: Any) -> None:
+    def __init__(self, flowgraph: Any, scheme: str | Scheme = "csc-mv", **settings: Any) -> None:
         parts = Parts(link_settings(scheme, **settings))
         given = parts.settings
         self._flowgraph = flowgraph

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _native
 from .parts import Parts, link_settings
+from .scheme import Scheme
 from .settings import CellSettings, ChannelSettings, PowerSettings
 
 _ADJUSTABLE = {
@@ -35,7 +36,7 @@ class Link:
         energy: what all devices sent in it, in seconds at the nominal power.
     """
 
-    def __init__(self, scheme: str = "csc-mv", **settings: Any) -> None:
+    def __init__(self, scheme: str | Scheme = "csc-mv", **settings: Any) -> None:
         self.settings = link_settings(scheme, **settings)
         parts = Parts(self.settings)
         threads = self.settings.threads

@@ -6,6 +6,7 @@ from .. import _native
 from ..runtime.message_block import MessageBlock
 from ..runtime.pdu import Pmt, make_pdu
 from .link import Link
+from .scheme import Scheme
 
 
 class link_block(MessageBlock):
@@ -14,7 +15,7 @@ class link_block(MessageBlock):
     In: `update`. Out: `aggregate` and, from an energy detector, `energies`.
     """
 
-    def __init__(self, scheme: str = "csc-mv", **settings: Any) -> None:
+    def __init__(self, scheme: str | Scheme = "csc-mv", **settings: Any) -> None:
         super().__init__("link", outputs=("aggregate", "energies"))
         self.add_input("update")
         self._link = Link(scheme, **settings)

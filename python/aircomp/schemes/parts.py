@@ -6,19 +6,21 @@ from typing import Any
 from .. import _native
 from .catalogue import find_scheme
 from .cell import place_devices
+from .checking import checked
 from .power import envelope
+from .scheme import Scheme
 from .settings import ChannelSettings, LinkSettings, PowerSettings, WaveformSettings
 
 
 def link_settings(
-    scheme: str, waveform: _native.Waveform | None = None, **settings: Any
+    scheme: str | Scheme, waveform: _native.Waveform | None = None, **settings: Any
 ) -> LinkSettings:
     """Settings from keywords, where a `Waveform` may stand for its own."""
     if waveform is not None:
         settings = {
             name: getattr(waveform, name) for name in WaveformSettings.model_fields
         } | settings
-    return LinkSettings(scheme=scheme, **settings)
+    return checked(LinkSettings, {"scheme": scheme, **settings})
 
 
 class Parts:

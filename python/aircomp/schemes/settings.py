@@ -29,6 +29,10 @@ def as_choice(value: Any) -> Any:
 
 
 def _scheme_name(value: Any) -> Any:
+    if hasattr(value, "gives_signs"):
+        from .catalogue import name_for
+
+        return name_for(value)
     if names_code(value):
         return str(Path(value.strip()).expanduser().absolute())
     return as_choice(value)

@@ -50,12 +50,13 @@ class Survey:
     @property
     def median(self) -> float:
         """True to half a bin."""
-        return float(np.median(self._binned()))
+        return float(np.median(np.repeat(self._centres(), self.histogram)))
 
     @property
     def maximum(self) -> float:
-        """True to half a bin."""
-        return float(self._binned()[-1])
+        """True to half a bin. A count that may be noise doesn't set it."""
+        certain = np.flatnonzero(self.counts[:-1] > _SIGMAS * self.standard_error)
+        return float(self._centres()[certain.max(initial=0)])
 
     def count(self, threshold: float) -> int:
         """How many readings are at or above a threshold, which must be one of the edges."""
@@ -65,8 +66,8 @@ class Survey:
         """Whether that many readings are at or above the threshold."""
         return self.count(threshold) >= at_least
 
-    def _binned(self) -> Doubles:
-        return np.repeat((self.edges[:-1] + self.edges[1:]) / 2, self.histogram)
+    def _centres(self) -> Doubles:
+        return (self.edges[:-1] + self.edges[1:]) / 2
 
 
 class Tally:
@@ -114,8 +115,7 @@ class Tally:
                 f"the link miscounts known answers by {miss:.2g} sensors. A survey needs a scheme"
                 " that gives means, with no clipping, and sensors that arrive equally strong"
             )
-        # Noise must not pass for a sensor beyond all the others, which would set the maximum.
-        counts = np.where(reaching < margin, 0, np.rint(reaching).clip(0, sensors))
+        counts = np.rint(reaching).clip(0, sensors)
         counts[0] = sensors
         mean = self.edges[0] + np.ptp(self.edges) * np.clip(scaled / sensors, 0, 1)
         falling = np.minimum.accumulate(counts).astype(np.int64)

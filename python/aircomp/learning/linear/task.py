@@ -1,5 +1,6 @@
 """A penalised linear model whose rows are shared among devices."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -167,9 +168,13 @@ class LinearTask(Task):
 
     def _curvature(self) -> float:
         """The squared loss's largest curvature, raised by the scatter of a round's few rows."""
-        second_moments = self._features.T @ self._features / len(self._features)
-        scatter = np.trace(second_moments) / (self.devices * self._shards.batch)
-        return float(np.linalg.eigvalsh(second_moments)[-1] + scatter + self._penalty.l2)
+        features = self._features
+        scatter = np.einsum("ij,ij", features, features, dtype=np.float64) / (
+            self.devices * self._shards.batch
+        )
+        return float(
+            (_largest_singular_value(features) ** 2 + scatter) / len(features) + self._penalty.l2
+        )
 
     def _design(self, data: Dataset) -> Doubles:
         return np.column_stack([self._scaling(data.inputs), np.ones(len(data))])
@@ -181,6 +186,17 @@ class LinearTask(Task):
 
     def _matrix(self, model: Floats) -> Floats:
         return model.astype(np.float32, copy=False).reshape(self._shape)
+
+
+def _largest_singular_value(matrix: Floats) -> float:
+    """The direct way takes the cube of the lesser side, and the iterative one a slow import."""
+    if min(matrix.shape) <= 512:
+        tall = matrix if len(matrix) >= matrix.shape[1] else matrix.T
+        return math.sqrt(np.linalg.eigvalsh(tall.T @ tall)[-1])
+    from scipy.sparse.linalg import svds
+
+    start = np.random.default_rng(0).standard_normal(min(matrix.shape), np.float32)
+    return float(svds(matrix, k=1, v0=start, return_singular_vectors=False)[0])
 
 
 def _in_blocks(features: Floats, block_rows: int = 64) -> Floats:

@@ -1,5 +1,6 @@
 """A module's trained parameters as one real vector. A complex number takes two places."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,19 @@ from ..arrays import Floats
 
 def trained(module: nn.Module) -> list[nn.Parameter]:
     return [parameter for parameter in module.parameters() if parameter.requires_grad]
+
+
+def own_copy(module: nn.Module) -> nn.Module:
+    if any(map(nn.parameter.is_lazy, module.parameters())):
+        raise ValueError("the module has lazy layers; call it on one batch first")
+    if not trained(module):
+        raise ValueError("the module has no parameter that requires a gradient")
+    try:
+        return copy.deepcopy(module)
+    except RuntimeError as error:
+        raise ValueError(
+            f"the module can't be copied; for weight_norm, use nn.utils.parametrizations: {error}"
+        ) from error
 
 
 def training_norms(module: nn.Module) -> list[_BatchNorm]:
@@ -44,7 +58,7 @@ def to_numpy(tensor: Tensor) -> NDArray[Any]:
 
 
 def _real(tensor: Tensor) -> Tensor:
-    plain = tensor.detach()
+    plain = tensor.detach().to_dense()
     return torch.view_as_real(plain.resolve_conj()) if plain.is_complex() else plain
 
 

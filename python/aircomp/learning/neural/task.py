@@ -20,7 +20,7 @@ from ..shards import Shards
 from ..steps import Steps
 from ..task import Task
 from .datasets import as_dataset
-from .parameters import flatten, load, size_of, to_numpy, trained, training_norms
+from .parameters import flatten, load, own_copy, size_of, to_numpy, trained, training_norms
 from .seeding import seeded_in_turn
 from .workers import Workers
 
@@ -62,8 +62,7 @@ class NeuralTask(Task):
         settings: LearningSettings,
         test: Any = None,
     ) -> None:
-        if not trained(module):
-            raise ValueError("the module has no parameter that requires a gradient")
+        module = own_copy(module)
         data = as_dataset(train)
         data, self._test = (
             data.hold_out(settings.seed) if test is None else (data, as_dataset(test))
@@ -76,7 +75,7 @@ class NeuralTask(Task):
         self._bfloat16 = settings.precision == "bfloat16"
         self._workers = Workers(torch.get_num_threads() if self._torch_device.type == "cpu" else 1)
 
-        module = copy.deepcopy(module).float().to(self._torch_device)
+        module = module.float().to(self._torch_device)
         self.size = size_of(trained(module))
         self._initial = np.empty(self.size, np.float32)
         flatten(trained(module), self._initial)
@@ -219,6 +218,8 @@ class NeuralTask(Task):
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         dtype = {"f": torch.float32, "c": torch.complex64}.get(array.dtype.kind)
+        if array.dtype == np.int16:  # a converter's samples; no layer takes them as they are
+            dtype = torch.float32
         return torch.tensor(array, dtype=dtype, device=self._torch_device)
 
     def _alone(self, work: Callable[[], None]) -> None:
