@@ -27,6 +27,7 @@ struct round_summary {
     uint64_t round = 0;
     size_t devices = 0;
     dsp::round_cost cost;
+    std::string kind = "sign"; ///< of the aggregate: "sign", "soft" or "mean"
 };
 
 pmt::pmt_t write_aggregate(const round_summary& summary, const std::vector<float>& values);

@@ -12,8 +12,8 @@ namespace gr::aircomp {
 /// Hands runs of consecutive samples to a function, and publishes what it returns. The probes are
 /// built on it.
 ///
-/// Stream in: any samples; tags are ignored. A snapshot starts at a sample that is not zero. After
-/// each, the block skips samples for 1 / `updates_per_second` of wall time, so a slow function
+/// Stream in: any samples; tags are ignored. A snapshot starts at a sample that is not zero. It
+/// takes `updates_per_second` in a second of wall time and skips the rest, so a slow function
 /// can't hold the stream back for long, and nothing queues up. At 0 it skips only silence. If a
 /// stream ends before the first snapshot is full, the function gets what there is.
 class snapshot_sink : virtual public gr::block

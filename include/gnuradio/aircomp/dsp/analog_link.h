@@ -20,6 +20,8 @@ public:
     /// "subcarriers" or "samples": the quickest way that is exact for these settings.
     std::string method() const { return d_air->method(); }
 
+    size_t values_per_symbol() const { return d_mapper.values_per_symbol(); }
+
     /// Runs a round, and writes update.size values.
     round_cost run(const update& update, float* estimate);
 

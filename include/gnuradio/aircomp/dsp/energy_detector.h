@@ -16,6 +16,7 @@ public:
     const vote_format& format() const { return d_format; }
     size_t slots_per_symbol() const { return d_layout.votes; }
     std::string signature() const { return d_format.signature(d_layout); }
+    std::string kind() const { return d_format.dithers() ? "mean" : d_soft ? "soft" : "sign"; }
 
     /// Forgets the last round, and returns the new one's number of values.
     size_t start_round(size_t slots);

@@ -14,6 +14,7 @@ public:
 
     size_t values_per_symbol() const { return d_width * d_format.values_per_subcarrier(); }
     std::string signature() const { return d_format.signature(); }
+    std::string kind() const { return d_format.signs() ? "sign" : "mean"; }
 
     /// Adds `count` values from symbols of subcarriers to their sums.
     void add(const complex* subcarriers, size_t count, float* sums) const;

@@ -20,6 +20,8 @@ public:
     /// any, for a large one.
     std::string method() const { return d_uses_tables ? "table" : d_air->method(); }
 
+    size_t values_per_symbol() const { return d_mapper.values_per_symbol(); }
+
     /// Runs a round, and writes update.size values and twice as many energies; see energy_detector.
     round_cost run(const update& update, float* aggregate, float* energies);
 
