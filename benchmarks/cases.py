@@ -85,6 +85,8 @@ def _rounds(sizes: Sizes) -> list[Case]:
         row("abstention", "Abstention", None, abstain_below=0.5),
         row("repetitions", "4 repetitions", None, repetitions=4),
         row("antennas", "4 antennas", None, antennas=4),
+        Case("survey", f"Exact survey of {sizes.devices} sensors, 15 bins, by `csc-mean`",
+             Side("ours.rounds.survey", {"devices": sizes.devices})),
         row("doppler", "300 Hz Doppler", None, doppler_hz=300),
     ]
 

@@ -25,6 +25,11 @@ def link(devices: int, values: int, calls: int = 1, **settings: Any) -> Job:
     return Job(run, calls, evidence=lambda: _evidence(_link_round, devices, settings))
 
 
+def survey(devices: int) -> Job:
+    air, readings = aircomp.Link("csc-mean", devices=devices), np.linspace(17, 33, devices)
+    return Job(lambda: aircomp.survey(air, readings, range(10, 41, 2)))
+
+
 def chain(devices: int, values: int, **settings: Any) -> Job:
     flowgraph, _ = _flowgraph(updates(devices, values), **settings)
     return Job(
@@ -62,8 +67,7 @@ def _evidence(simulate: Callable[..., Array], devices: int, settings: dict[str, 
     waveform, given = model.waveform, model.settings
     model(np.ones((devices, 1)))
     is_vote = model.energies is not None
-    per_symbol = waveform.votes_per_symbol if is_vote else waveform.subcarriers
-    rows = updates(devices, _EXAMPLE_SYMBOLS * per_symbol)
+    rows = updates(devices, _EXAMPLE_SYMBOLS * model.values_per_symbol)
     quiet = settings | {"fading": "static", "snr_db": None}
     return {
         "values": rows,

@@ -31,6 +31,6 @@ def test_a_folder_without_mnist_is_named_at_once(tmp_path):
 
 
 def test_a_curve_ends_on_the_last_round_with_every_devices_loss():
-    curve = learning_curve(task="digits", devices=4, partition="label", rounds=12)
+    curve = learning_curve(task="digits", devices=4, partition="label", rounds=12, seed=1)
     assert curve["round"] == [5, 10, 12]
     assert len(curve["device_losses"]) == 4

@@ -126,7 +126,7 @@ def train(
         settings["task"], task = task, None
     elif task is not None:
         settings["task"] = BUILT_IN_PYTHON
-    fixed = task.built_with if isinstance(task, Task) else {}
+    fixed = {"devices": task.devices, **task.built_with} if isinstance(task, Task) else {}
     experiment = validated(Experiment, fixed | settings)
     for name, value in fixed.items():
         if (given := getattr(experiment, name)) != value:

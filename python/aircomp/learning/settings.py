@@ -10,6 +10,8 @@ from ..runtime.own_code import BUILT_IN_PYTHON, names_code, short_name
 from ..schemes.settings import as_choice
 
 TASK_NAMES = ("digits", "softmax", "lasso", "elastic-net", "svm", "lad", "mnist")
+SHARING = ("samples", "partition", "concentration", "batch")
+"""The settings that decide which rows a device uses."""
 Partition = Literal["equal", "label", "dirichlet"]
 Update = Literal["sign", "soft", "subgradient"]
 StepRule = Literal["constant", "inverse-sqrt", "inverse", "normalised", "strongly-convex"]

@@ -2,6 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 from numpy.typing import NDArray
@@ -27,11 +29,8 @@ class Task(ABC):
     """The μ of the strongly convex step rule, or 0 where the task has none."""
     radius: float = math.inf
     """Default radius of the ball about the origin that the model is kept in."""
-
-    @property
-    def built_with(self) -> dict[str, Any]:
-        """The settings that it has taken in, and that a run can therefore no longer change."""
-        return {"devices": self.devices}
+    built_with: Mapping[str, Any] = MappingProxyType({})
+    """The settings that it has taken in, and that a run can therefore no longer change."""
 
     @abstractmethod
     def initial(self) -> Floats:

@@ -11,11 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...learning.sources.mnist import load_mnist
-from ...learning.training import Metrics
 from ...schemes.cell import place_devices
-from ..settings import Experiment
 from ..statistics import draw_band, mean_interval
-from ..train import Run
+from .curves import accuracy_curve
 from .report import Report
 
 _DEVICES, _CELL_RADIUS_M = 50, 50.0
@@ -110,22 +108,10 @@ def run(report: Report) -> None:
 
 
 def learning_curve(**settings: Any) -> dict[str, Any]:
-    """Train, and evaluate only what is used: an evaluation costs as much as several rounds."""
-    experiment = Experiment(**settings, evaluate_every=settings["rounds"], threads=1)
-    training_run = Run(experiment)
-    task, server = training_run.training.task, training_run.training.server
-    rows = []
-
-    def keep(metrics: Metrics) -> None:
-        if "accuracy" in metrics:
-            rows.append(metrics)
-        elif metrics["round"] in _EVALUATED_ROUNDS and experiment.seed != _TUNING_SEED:
-            rows.append(metrics | task.evaluate(server.result))
-
-    training_run.play(report=keep)
-    curve = {name: [row[name] for row in rows] for name in ("round", "airtime_s", "accuracy")}
-    if experiment.partition == "label" and experiment.seed == _PUBLISHED_SEED:
-        return curve | {"device_losses": task.device_losses(server.result)}
+    rounds = () if settings["seed"] == _TUNING_SEED else _EVALUATED_ROUNDS
+    curve, training = accuracy_curve(settings, lambda number, _: number in rounds)
+    if settings["partition"] == "label" and settings["seed"] == _PUBLISHED_SEED:
+        return {**curve, "device_losses": training.task.device_losses(training.server.result)}
     return curve
 
 

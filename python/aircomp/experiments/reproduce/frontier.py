@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from ...learning.sources.mnist import load_mnist
 from ...schemes.catalogue import SCHEMES
 from ..settings import Experiment
+from .curves import Curve
 from .frontier_backoff import COLOURS, NARROW, NARROW_STYLE, draw_backoffs, least_backoff_db
 from .frontier_plan import BASELINE, DIGITS, FAST, MNIST, PARTS, QUICK, Course, Step
-from .frontier_race import Curve, cost_at, race
+from .frontier_race import cost_at, race
 from .report import Report
 
 _CELL: dict[str, Any] = {"devices": 50, "cell_radius_m": 50.0, "partition": "label"}

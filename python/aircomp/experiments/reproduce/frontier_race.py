@@ -1,44 +1,25 @@
 """A training run that stops at a target accuracy, and the airtime that it took to get there."""
 
 import math
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from ...learning.training import Metrics
-from ..settings import Experiment
-from ..train import Run
+from .curves import Curve, accuracy_curve
 
-Curve = dict[str, list[float]]
-"""`round`, `airtime_s` and `accuracy` at each evaluation."""
-
-# An evaluation costs as much as several rounds, so they thin out, and more so far from the target.
+# Evaluations thin out, and more so far from the target.
 _FAR_GROWTH, _NEAR_GROWTH = 2.0, 1.3
 _FAR_ERROR_RATIO = 2.0
 
 
-class _ArrivedError(Exception):
-    """Ends a run early."""
-
-
 def race(target: float, first_evaluation: int, **settings: Any) -> Curve:
     """Train until an evaluation reaches `target`, or for all of `rounds`."""
-    run = Run(Experiment(**settings, evaluate_every=settings["rounds"], threads=1))
-    task, server = run.training.task, run.training.server
-    rows: list[Metrics] = []
 
-    def watch(metrics: Metrics) -> None:
-        if "accuracy" in metrics:
-            rows.append(metrics)
-        elif metrics["round"] == (_next_round(rows[-1], target) if rows else first_evaluation):
-            rows.append(metrics | task.evaluate(server.result))
-            if rows[-1]["accuracy"] >= target:
-                raise _ArrivedError
+    def is_due(number: int, rows: list[Metrics]) -> bool:
+        return number == (_next_round(rows[-1], target) if rows else first_evaluation)
 
-    with suppress(_ArrivedError):
-        run.play(report=watch)
-    return {name: [row[name] for row in rows] for name in ("round", "airtime_s", "accuracy")}
+    return accuracy_curve(settings, is_due, target)[0]
 
 
 def _next_round(last: Metrics, target: float) -> int:

@@ -11,6 +11,7 @@ from ...learning.atomic import write_atomically
 from ...learning.dataset import Dataset
 from ...learning.linear.losses import Penalty, Squared
 from ...learning.linear.scaling import Scaling
+from ...learning.linear.task import LinearTask
 from ...learning.partitions import partition
 from ...learning.settings import LearningSettings
 from ...learning.task import Task
@@ -43,6 +44,8 @@ def save_regression(data: Dataset, nodes: int, l1: float, l2: float, folder: Pat
 
 class Regression(Task):
     """Its gradients are smoothed over `huber`. Its `loss` is the excess of the unsmoothed risk."""
+
+    radius = LinearTask.radius  # the search for a step passes through some that diverge
 
     def __init__(self, path: Path, huber: float = 0.0) -> None:
         saved = load_file(path)

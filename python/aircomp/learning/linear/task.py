@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..arrays import Doubles, Floats
 from ..dataset import Dataset
 from ..partitions import partition
-from ..settings import LearningSettings, StepRule, Update
+from ..settings import SHARING, LearningSettings, StepRule, Update
 from ..shards import Shards
 from ..steps import Steps
 from ..task import Task
@@ -56,6 +56,7 @@ class LinearTask(Task):
     def __init__(self, problem: Problem, data: Dataset, settings: LearningSettings) -> None:
         train, self._test = data.hold_out(settings.seed)
         self.train = train.at_most(settings.samples, settings.seed)
+        self.built_with = settings.model_dump(include={*SHARING, "l1", "l2", "huber"})
         self._problem = problem
         self._loss = problem.loss(settings.huber)
         self._penalty = Penalty(

@@ -15,7 +15,7 @@ from ..arrays import Doubles, Floats, Indices
 from ..dataset import Dataset
 from ..partitions import partition
 from ..randomness import Purpose
-from ..settings import LearningSettings, Update
+from ..settings import SHARING, LearningSettings, Update
 from ..shards import Shards
 from ..steps import Steps
 from ..task import Task
@@ -26,15 +26,6 @@ from .workers import Workers
 
 MeanLoss = Callable[[Tensor, Tensor], Tensor]
 
-_TAKEN_IN = (
-    "devices",
-    "samples",
-    "partition",
-    "concentration",
-    "batch",
-    "torch_device",
-    "precision",
-)
 _DEFAULT_BATCH = 32
 _CALIBRATION_ROWS = 256
 _LOSS_ROWS = 2000
@@ -68,7 +59,7 @@ class NeuralTask(Task):
             data.hold_out(settings.seed) if test is None else (data, as_dataset(test))
         )
         self.train = data.at_most(settings.samples, settings.seed)
-        self._settings = settings
+        self.built_with = settings.model_dump(include={*SHARING, "torch_device", "precision"})
         self._seed = settings.seed
         self._loss = loss
         self._torch_device = _usable_device(settings.torch_device)
@@ -93,10 +84,6 @@ class NeuralTask(Task):
         self._local = threading.local()
         self._draws = self._classifies = False
         self._alone(self._try_out)
-
-    @property
-    def built_with(self) -> dict[str, Any]:
-        return {name: getattr(self._settings, name) for name in _TAKEN_IN}
 
     def initial(self) -> Floats:
         return self._initial.copy()
