@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from gnuradio import aircomp
 from gnuradio.aircomp.cli import main
-from gnuradio.aircomp.radio.pipeline import survey
+from gnuradio.aircomp.radio.burst_plan import plan_bursts
 from gnuradio.aircomp.radio.reception import ReceivedBurst, Reception
 from gnuradio.aircomp.radio.recording import Recorder
 from support.radio import settings_in
@@ -25,7 +25,7 @@ def record_silence(folder, values):
     settings = settings_in(folder)
     bursts = [
         ReceivedBurst(header | {"summed": 1}, np.zeros((1, header["length"]), "c8"))
-        for header in survey(settings, values)
+        for header in plan_bursts(settings, values)
     ]
     Recorder(folder, settings).add(Reception(bursts), np.zeros(values, "f4"))
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from ..radio.recording import Replayed
+    from ..radio.replay import Replayed
 
 
 @click.command()
@@ -22,11 +22,11 @@ def replay(recording: Path, out: Path | None, scheme: str | None) -> None:
 
     RECORDING is a run's folder, or one SigMF file in it.
     """
-    from ..radio import recording as recordings
+    from ..radio.replay import replay as replayed
 
     if out and out.exists():
         raise FileExistsError(f"{out} exists; choose another file")
-    rounds = list(recordings.replay(recording, scheme))
+    rounds = list(replayed(recording, scheme))
     if out:
         _save(rounds, out)
     if differing := [each for each in rounds if not each.is_as_recorded]:

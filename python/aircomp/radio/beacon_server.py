@@ -8,11 +8,12 @@ from ..schemes.scheme import Ends
 from .beacon import RANGING
 from .bursts import Clock, Samples, sink_pdu
 from .control.messages import Feedback
+from .diagnostics import Finding
 from .frame import TICK_S
 from .logbook import Logbook
 from .pilots import Sounding
 from .reception import ReceivedBurst, Reception
-from .server_core import Finding, ServerCore
+from .server_core import ServerCore
 from .settings import RadioSettings
 from .steering import Steering
 

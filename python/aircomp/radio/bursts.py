@@ -40,6 +40,11 @@ def read_header(pdu: Pmt) -> Header:
     return read_dict(pmt.dict_ref(pmt.car(pdu), pmt.intern(_HEADER_TAG), pmt.PMT_NIL))
 
 
+def csi_pdu(responses: NDArray[Any], round_number: int) -> Pmt:
+    """The `csi` message for a row of subcarriers for each device."""
+    return samples_pdu(responses, round=round_number, subcarriers=responses.shape[1], mean_gain=1.0)
+
+
 def sink_pdu(samples: Samples, **tags: Any) -> tuple[Pmt, int]:
     """A burst as a radio's sink takes it, and how many samples were limited to full scale."""
     limited = _native.limit(samples)

@@ -16,10 +16,12 @@ def radio_settings(waveform: Any = None, **settings: Any) -> RadioSettings:
     """Settings for nodes from keywords, where a `Waveform` may stand for its own."""
     if waveform is not None:
         settings = link_settings("csc-mv", waveform).part(WaveformSettings) | settings
-    return checked(RadioSettings(**settings))
+    checked_ends(given := RadioSettings(**settings))
+    return given
 
 
-def checked(settings: RadioSettings) -> RadioSettings:
+def checked_ends(settings: RadioSettings) -> Ends:
+    """The scheme's blocks, if a node can run with these settings."""
     if settings.frequency_hz == 0:
         raise ValueError("set frequency_hz to a carrier that you may transmit on")
     if (settings.quorum or 1) > settings.devices:
@@ -29,8 +31,7 @@ def checked(settings: RadioSettings) -> RadioSettings:
     if not 1 <= settings.antennas <= _MOST_ANTENNAS:
         raise ValueError(f"a server has 1 to {_MOST_ANTENNAS} antennas, not {settings.antennas}")
     checked_address(settings.address, settings.key_folder)
-    new_ends(settings)
-    return settings
+    return new_ends(settings)
 
 
 def new_ends(settings: RadioSettings) -> Ends:

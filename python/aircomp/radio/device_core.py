@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
 from ..schemes.scheme import Ends
-from .bursts import Samples, read_header, read_samples, sink_pdu
+from .bursts import Samples, csi_pdu, read_header, read_samples, sink_pdu
 from .control.device_link import DeviceLink
 from .control.linked_block import LinkedBlock
 from .control.messages import Farewell, Health, Offer, Refusal
 from .frame import Frame
-from .pipeline import csi_pdu
 from .settings import RadioSettings
 
 

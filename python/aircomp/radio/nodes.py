@@ -15,12 +15,13 @@ from ..schemes.scheme import Ends
 from ..schemes.settings import LinkSettings
 from .beacon_device import BeaconDevice
 from .beacon_server import BeaconServer
-from .configure import checked, new_ends
+from .configure import checked_ends
 from .control.device_link import DeviceLink
 from .device_core import DeviceCore
+from .diagnostics import CURVES
 from .logbook import Logbook, Observer
 from .preamble import PreambleServer, SumPlayer
-from .server_core import CURVES, ServerCore
+from .server_core import ServerCore
 from .settings import RadioSettings
 
 
@@ -114,7 +115,7 @@ class server_node(_Server):
         record: bool = False,
         observer: Observer | None = None,
     ) -> None:
-        ends = new_ends(checked(settings))
+        ends = checked_ends(settings)
         logbook = Logbook(settings, out, record, observer)
         super().__init__(BeaconServer(settings, ends, logbook), ends, None, transmits=True)
         self.expose_outputs("progress")
@@ -131,7 +132,7 @@ class device_node(_Device):
     ) -> None:
         if not 0 <= device < settings.devices:
             raise ValueError(f"device must be from 0 to {settings.devices - 1}, not {device}")
-        ends = new_ends(checked(settings))
+        ends = checked_ends(settings)
         core = BeaconDevice(settings, device, ends, link_type)
         super().__init__(core, receives=True)
         self.add_capture(core.frame.beacon.search())
@@ -172,7 +173,7 @@ class sum_player(_Device):
 
 
 def _untimed_ends(settings: RadioSettings) -> Ends:
-    ends = new_ends(checked(settings))
+    ends = checked_ends(settings)
     if ends.coherent:
         raise ValueError(f"{settings.scheme} needs radios that share a clock, and timed bursts")
     if settings.antennas > 1:

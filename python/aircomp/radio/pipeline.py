@@ -3,17 +3,13 @@
 import queue
 from typing import Any, TypeVar
 
-import numpy as np
 import pmt
 from gnuradio import gr
 
 from .. import _native
 from ..runtime.errors import FlowgraphError
 from ..runtime.message_block import MessageBlock
-from ..runtime.pdu import Pmt, update_pdu
-from .bursts import Header, read_header, samples_pdu
-from .configure import new_ends
-from .settings import RadioSettings
+from ..runtime.pdu import Pmt
 
 Open = TypeVar("Open", bound="Pipeline")
 
@@ -60,21 +56,3 @@ class _Collector(MessageBlock):
 
     def on_message(self, message: Pmt) -> None:
         self.messages.put(message)
-
-
-def csi_pdu(responses: Any, round_number: int) -> Pmt:
-    """The `csi` message for a row of subcarriers for each device."""
-    return samples_pdu(responses, round=round_number, subcarriers=responses.shape[1], mean_gain=1.0)
-
-
-def survey(settings: RadioSettings, size: int) -> list[Header]:
-    """The tags of a round's bursts, which no radio carries, learnt from a dry run."""
-    ends = new_ends(settings)
-    mapper = ends.transmitter[0]
-    blocks = [*ends.transmitter, _native.burst_to_pdu()]
-    with Pipeline(blocks, "burst", (mapper, "csi") if ends.coherent else None) as pipeline:
-        if ends.coherent:
-            pipeline.post(mapper, "csi", csi_pdu(np.ones((1, settings.subcarriers)), 1))
-        pipeline.post(mapper, "update", update_pdu(np.ones((1, size))))
-        first = read_header(pipeline.take())
-        return [first, *(read_header(pipeline.take()) for _ in range(first["bursts"] - 1))]

@@ -11,9 +11,10 @@ from .beacon import RANGING, Arrival
 from .bursts import Samples
 from .control.messages import Offer
 from .device_core import DeviceCore
+from .diagnostics import Finding
 from .logbook import Logbook
 from .reception import ReceivedBurst, Reception
-from .server_core import Finding, ServerCore
+from .server_core import ServerCore
 from .settings import RadioSettings
 
 # How long a burst may sit in the buffers between the player's flowgraph and the server's.

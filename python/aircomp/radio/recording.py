@@ -1,10 +1,9 @@
-"""Rounds as SigMF recordings, and their replay through the receiver."""
+"""Rounds as SigMF recordings."""
 
 import shlex
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,22 +13,17 @@ from pydantic import BaseModel, Field
 from sigmf import SigMFFile, sigmffile
 from sigmf.error import SigMFError
 
-from .. import _native
 from ..runtime.own_code import names_code
-from ..runtime.pdu import read_pdu
 from ..schemes.catalogue import find_scheme
 from .bursts import Header
-from .configure import new_ends
-from .pipeline import Pipeline
 from .reception import ReceivedBurst, Reception
 from .settings import ControlSettings, RadioSettings
 
 _EXTENSION = {"name": "aircomp", "version": "1.0.0", "optional": True}
 _PRIVATE = {"settings": set(ControlSettings.model_fields)}
-_PATTERN = "*.sigmf-meta"
 
 
-class _Round(BaseModel, allow_inf_nan=False):
+class RecordedRound(BaseModel, allow_inf_nan=False):
     """The global entry `aircomp:round`."""
 
     settings: RadioSettings
@@ -44,15 +38,6 @@ class _Burst(BaseModel, allow_inf_nan=False):
     payload_start: int = Field(ge=0)
     weight: float
     offset: float
-
-
-@dataclass(frozen=True)
-class Replayed:
-    path: Path
-    round: int
-    aggregate: NDArray[np.float32]
-    is_as_recorded: bool
-    """Whether the aggregate is bit for bit the one that the server used."""
 
 
 class Recorder:
@@ -71,7 +56,9 @@ class Recorder:
             for burst in reception.bursts:
                 file.write(burst.window.T.tobytes())  # SigMF interleaves the channels
         given = self._settings
-        about = _Round(settings=given, scale=reception.scale, aggregate_crc32=_checksum(aggregate))
+        about = RecordedRound(
+            settings=given, scale=reception.scale, aggregate_crc32=checksum(aggregate)
+        )
         recording = SigMFFile(
             data_file=data,
             global_info={
@@ -95,28 +82,12 @@ class Recorder:
         recording.tofile(data.with_suffix(".sigmf-meta"), skip_validate=True)  # takes 0.1 s
 
 
-def replay(path: str | Path, scheme: str | None = None) -> Iterator[Replayed]:
-    """Put a recording, or each in a folder or in a run's folder, through its scheme's receiver.
-
-    `scheme` replaces the recorded one. FILE.py:NAME runs code, so it is only ever taken from here.
-    """
-    path = Path(path)
-    found = sorted([*path.glob(_PATTERN), *path.glob(f"recording/{_PATTERN}")])
-    if path.is_dir() and not found:
-        raise FileNotFoundError(f"{path} holds no SigMF recording; was the run made with `record`?")
-    for file in found or [path]:
-        about, reception = _read(file, scheme)
-        metadata, aggregate = _receive(about.settings, reception)
-        yield Replayed(
-            file, metadata["round"], aggregate, _checksum(aggregate) == about.aggregate_crc32
-        )
-
-
-def _checksum(aggregate: NDArray[np.float32]) -> int:
+def checksum(aggregate: NDArray[np.float32]) -> int:
     return zlib.crc32(aggregate.tobytes())
 
 
-def _read(path: Path, scheme: str | None) -> tuple[_Round, Reception]:
+def read_recording(path: Path, scheme: str | None) -> tuple[RecordedRound, Reception]:
+    """`scheme` replaces the recorded one, which is refused if it would run code."""
     with _blaming(path):
         recording = sigmffile.fromfile(path)
         entry = recording.get_global_field("aircomp:round")
@@ -130,7 +101,7 @@ def _read(path: Path, scheme: str | None) -> tuple[_Round, Reception]:
         )
     with _blaming(path):
         entry["settings"]["scheme"] = scheme or recorded
-        about = _Round.model_validate(entry)
+        about = RecordedRound.model_validate(entry)
         samples = recording.read_samples().reshape(recording.sample_count, -1).T
         if len(samples) != about.settings.antennas:
             raise ValueError(
@@ -164,17 +135,3 @@ def _read_burst(notes: dict[str, Any], samples: NDArray[np.complex64]) -> Receiv
     if burst.weight and window.shape[1] < burst.payload_start + burst.header["length"]:
         raise ValueError("a burst is cut short")
     return burst
-
-
-def _receive(
-    settings: RadioSettings, reception: Reception
-) -> tuple[dict[str, Any], NDArray[np.float32]]:
-    ends = new_ends(settings)
-    source, last = _native.pdu_to_burst(), ends.receiver[-1]
-    fed = (last, "gain") if ends.sends_gain else None
-    with Pipeline([source, *ends.receiver], "aggregate", fed) as pipeline:
-        if ends.sends_gain:
-            pipeline.post(last, "gain", reception.gain_pdu(settings.subcarriers))
-        for pdu in reception.burst_pdus():
-            pipeline.post(source, "burst", pdu)
-        return read_pdu(pipeline.take())

@@ -1,50 +1,27 @@
 """What every server does, however its bursts are timed."""
 
-import math
 import time
 import zlib
 from abc import abstractmethod
-from dataclasses import asdict, dataclass
-from typing import Any
-
-import numpy as np
 
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
 from ..schemes.catalogue import find_scheme
 from ..schemes.scheme import Ends
 from .beacon import RANGING
+from .burst_plan import plan_bursts
 from .bursts import Header, Samples, read_capture
 from .control.link import log
 from .control.linked_block import LinkedBlock
-from .control.messages import MAX_MODEL_VALUES, Feedback, Health
+from .control.messages import MAX_MODEL_VALUES, Feedback
 from .control.roster import Roster
 from .control.server_link import ServerLink
+from .diagnostics import CURVES, Finding, column_pdu, device_rows, row_pdu, summarise
 from .frame import Frame
-from .logbook import Logbook, Row
-from .pipeline import survey
+from .logbook import Logbook
 from .reception import Reception
 from .settings import RadioSettings
 
-CURVES = {"timing": "timing_error", "offset": "carrier_offset_hz", "power": "power_db"}
-"""The ports that carry a column of the diagnostics, for a Time Sink."""
-
-# Radios clip a little below 1, depending on their converter's bits.
-_RAIL = 0.99
 _TRIES_BETWEEN_WARNINGS = 20
-
-
-@dataclass(frozen=True)
-class Finding:
-    """What the server made of one device in one try."""
-
-    state: str
-    bursts_heard: int = 0
-    timing_error: float | None = None
-    """Lateness in samples before oversampling; of the worst burst."""
-    carrier_offset_hz: float | None = None
-    power_db: float | None = None
-    """Over the receiver's full scale."""
-    gain_db: float | None = None
 
 
 class ServerCore(LinkedBlock[ServerLink]):
@@ -119,7 +96,7 @@ class ServerCore(LinkedBlock[ServerLink]):
         if not 0 < size <= MAX_MODEL_VALUES:
             raise ValueError(f"a model must have 1 to {MAX_MODEL_VALUES:,} values, not {size:,}")
         if (values := self._about.get("update_size", size)) != self._planned_values:
-            self.plan, self._planned_values = survey(self.settings, values), values
+            self.plan, self._planned_values = plan_bursts(self.settings, values), values
         self.round, self._try, self._airtime_s = self._about["round"], 0, 0.0
         self._offer()
 
@@ -185,32 +162,14 @@ class ServerCore(LinkedBlock[ServerLink]):
     def _log(self, reception: Reception, findings: list[Finding]) -> None:
         stamp = {"round": self.round, "try": self._try}
         earlier_cpu_s, self._cpu_s = self._cpu_s, time.process_time()
-        windows = [burst.window for burst in reception.bursts]
-        summary = {
-            "heard": sum(finding.state == "present" for finding in findings),
-            "bursts": len(windows),
-            "void_bursts": reception.void_bursts,
-            "clipped_values": sum(map(_count_clipped, windows)),
+        summary = summarise(reception, findings) | {
             "radio_s": (self.now - self._on_air_since) / self.frame.rate,
             "cpu_s": self._cpu_s - earlier_cpu_s,
         }
-        rows = [stamp | self._describe(*entry) for entry in enumerate(findings)]
+        rows = [stamp | row for row in device_rows(findings, self.roster.statuses)]
         self._logbook.add("devices", rows)
         self._logbook.add("rounds", [stamp | summary])
-        self._show(rows, summary)
-
-    def _describe(self, device: int, finding: Finding) -> Row:
-        status = self.roster.statuses.get(device)
-        return {"device": device} | asdict(finding) | dict(status.health if status else Health())
-
-    def _show(self, rows: list[Row], summary: dict[str, Any]) -> None:
         for row in rows if self.has_listener("diagnostics") else ():
-            known = {name: value for name, value in row.items() if value is not None}
-            self.publish("diagnostics", make_pdu([], **known, **summary))
+            self.publish("diagnostics", row_pdu(row | summary))
         for port, column in CURVES.items():
-            values = [math.nan if row[column] is None else row[column] for row in rows]
-            self.publish(port, make_pdu(values))
-
-
-def _count_clipped(window: Samples) -> int:
-    return int(np.count_nonzero(np.abs(window.view(np.float32)) > _RAIL))
+            self.publish(port, column_pdu(rows, column))

@@ -1,6 +1,5 @@
 """Starting the hosts, moving the air between their radios, and causing the planned mishaps."""
 
-import math
 import multiprocessing
 import tempfile
 from collections import Counter
@@ -10,18 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from ...learning.training import Metrics
-from ...radio.configure import checked, new_ends
 from ...radio.control.link import log
 from ...radio.frame import TICK_S
 from ...radio.logbook import Observer, Row
-from ...radio.settings import ControlSettings
 from ...radio.virtual.air import Air, Tap
 from ...radio.virtual.cable import Cable, Report
 from ...radio.virtual.station import Station
 from ...runtime.errors import FlowgraphError
-from ...schemes.settings import PowerSettings
 from ..files import validated
 from . import hosts
+from .configure import completed
 from .settings import Fault, TestbedSettings
 
 # Hosts are forked from a process that has these already, which saves each a second or two.
@@ -30,16 +27,10 @@ _EXIT_PATIENCE_S = 30
 
 
 class Bench:
-    """A run on virtual radios, checked so that bad settings fail before anything is written.
-
-    Attributes:
-        settings: for an analog scheme, with a shared clock and static fading unless given.
-    """
+    """A run on virtual radios, checked so that bad settings fail before anything is written."""
 
     def __init__(self, settings: TestbedSettings) -> None:
-        _refuse_unused(settings)
-        self.settings = _completed(settings)
-        self.settings.clock_errors()
+        self.settings = completed(settings)
         self._faults = sorted(self.settings.planned_faults(), key=lambda fault: fault.round)
         self._context = multiprocessing.get_context("forkserver")
         self._context.set_forkserver_preload(_PRELOADED)
@@ -129,9 +120,8 @@ class Bench:
         """Each strikes when its round's beacon is scheduled, and all devices have said ready."""
         server = self._air.stations.get(0)
         while server and self._faults and self._faults[0].round <= server.settled.round:
-            if (
-                fault := self._faults.pop(0)
-            ).round == server.settled.round:  # else it resumed later
+            fault = self._faults.pop(0)
+            if fault.round == server.settled.round:  # else the run resumed after it
                 self._cause(fault)
 
     def _cause(self, fault: Fault) -> None:
@@ -149,27 +139,6 @@ class Bench:
             # Just past the round's first burst, which the others outlast.
             first_s = self._air.now_s + self.settings.beacon_delay_s + self.settings.reply_delay_s
             station.held_up_until_s = first_s + 2 * TICK_S
-
-
-def _refuse_unused(settings: TestbedSettings) -> None:
-    usual = TestbedSettings(scheme=settings.scheme)
-    for name in [*PowerSettings.model_fields, *ControlSettings.model_fields]:
-        if getattr(settings, name) != getattr(usual, name):
-            raise ValueError(f"the testbed has no use for {name}")
-    if settings.oversampling < 2:
-        raise ValueError("the virtual radios need an oversampling of 2 or more")
-    checked(settings)
-
-
-def _completed(settings: TestbedSettings) -> TestbedSettings:
-    defaults: dict[str, Any] = {}
-    if new_ends(settings).coherent:
-        # It needs a shared clock and phases that last, and its peaks add up in amplitude.
-        headroom_db = settings.headroom_db + 6 + 10 * math.log10(settings.devices)
-        defaults = {"ppm": 0.0, "fading": "static", "headroom_db": headroom_db}
-    changes = {name: defaults[name] for name in defaults.keys() - settings.model_fields_set}
-    data = settings.data and settings.data.absolute()
-    return settings.model_copy(update=changes | {"data": data})
 
 
 def testbed(

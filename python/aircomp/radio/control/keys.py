@@ -38,16 +38,16 @@ class Keyring:
 
     def __init__(self, folder: Path, name: str) -> None:
         folder = folder.expanduser()
-        self.folder = folder / name if (folder / name).is_dir() else folder
+        self._folder = folder / name if (folder / name).is_dir() else folder
         self.public, self.secret = self._load(f"{name}.key_secret")
 
     def peer(self, name: str) -> bytes:
         return self._load(f"{name}.key")[0]
 
     def _load(self, name: str) -> tuple[bytes, bytes | None]:
-        path = self.folder / name
+        path = self._folder / name
         if not path.is_file():
-            raise FileNotFoundError(f"{self.folder} has no {name}; make it with `aircomp keys`")
+            raise FileNotFoundError(f"{self._folder} has no {name}; make it with `aircomp keys`")
         keys = zmq.auth.load_certificate(str(path))
         needed = keys if name.endswith("secret") else keys[:1]
         if any(len(key or b"") != 40 for key in needed):

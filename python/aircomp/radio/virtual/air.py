@@ -11,9 +11,10 @@ import numpy as np
 
 from ... import _native
 from ...schemes.parts import Parts
+from ..burst_plan import plan_bursts
 from ..bursts import Samples, chain_pdu, read_samples
 from ..frame import TICK_S, Frame
-from ..pipeline import Pipeline, survey
+from ..pipeline import Pipeline
 from .cable import Burst, Settled, Signal
 from .settings import VirtualSettings
 from .station import Station, Transmission
@@ -39,7 +40,7 @@ class Air(Pipeline):
         mac = _native.fading_mac(parts.waveform, settings.devices, settings.seed, **channel)
         self._source = _native.pdu_to_burst()
         super().__init__([self._source, mac, _native.burst_to_pdu()], "burst")
-        self._header = survey(settings, 1)[0]
+        self._header = plan_bursts(settings, 1)[0]
         self._frame = Frame(settings)
         self._gain = 1 / settings.amplitude
         self._margin = _MARGIN * settings.oversampling

@@ -1,0 +1,23 @@
+"""What a round's bursts will be like, before any is sent."""
+
+import numpy as np
+
+from .. import _native
+from ..runtime.pdu import update_pdu
+from .bursts import Header, csi_pdu, read_header
+from .configure import new_ends
+from .pipeline import Pipeline
+from .settings import RadioSettings
+
+
+def plan_bursts(settings: RadioSettings, size: int) -> list[Header]:
+    """The tags of a round's bursts, which no radio carries, learnt from a dry run."""
+    ends = new_ends(settings)
+    mapper = ends.transmitter[0]
+    blocks = [*ends.transmitter, _native.burst_to_pdu()]
+    with Pipeline(blocks, "burst", (mapper, "csi") if ends.coherent else None) as pipeline:
+        if ends.coherent:
+            pipeline.post(mapper, "csi", csi_pdu(np.ones((1, settings.subcarriers)), 1))
+        pipeline.post(mapper, "update", update_pdu(np.ones((1, size))))
+        first = read_header(pipeline.take())
+        return [first, *(read_header(pipeline.take()) for _ in range(first["bursts"] - 1))]

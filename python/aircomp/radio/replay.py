@@ -1,0 +1,59 @@
+"""Putting recorded rounds through the receiver again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _native
+from ..runtime.pdu import read_pdu
+from .configure import new_ends
+from .pipeline import Pipeline
+from .reception import Reception
+from .recording import checksum, read_recording
+from .settings import RadioSettings
+
+_PATTERN = "*.sigmf-meta"
+
+
+@dataclass(frozen=True)
+class Replayed:
+    path: Path
+    round: int
+    aggregate: NDArray[np.float32]
+    is_as_recorded: bool
+    """Whether the aggregate is bit for bit the one that the server used."""
+
+
+def replay(path: str | Path, scheme: str | None = None) -> Iterator[Replayed]:
+    """Put a recording, or each in a folder or in a run's folder, through its scheme's receiver.
+
+    `scheme` replaces the recorded one. FILE.py:NAME runs code, so it is only ever taken from here.
+    """
+    path = Path(path)
+    found = sorted([*path.glob(_PATTERN), *path.glob(f"recording/{_PATTERN}")])
+    if path.is_dir() and not found:
+        raise FileNotFoundError(f"{path} holds no SigMF recording; was the run made with `record`?")
+    for file in found or [path]:
+        about, reception = read_recording(file, scheme)
+        metadata, aggregate = _receive(about.settings, reception)
+        yield Replayed(
+            file, metadata["round"], aggregate, checksum(aggregate) == about.aggregate_crc32
+        )
+
+
+def _receive(
+    settings: RadioSettings, reception: Reception
+) -> tuple[dict[str, Any], NDArray[np.float32]]:
+    ends = new_ends(settings)
+    source, last = _native.pdu_to_burst(), ends.receiver[-1]
+    fed = (last, "gain") if ends.sends_gain else None
+    with Pipeline([source, *ends.receiver], "aggregate", fed) as pipeline:
+        if ends.sends_gain:
+            pipeline.post(last, "gain", reception.gain_pdu(settings.subcarriers))
+        for pdu in reception.burst_pdus():
+            pipeline.post(source, "burst", pdu)
+        return read_pdu(pipeline.take())
