@@ -104,10 +104,10 @@ def test_the_soapy_pair_trains_through_the_stock_blocks(scripts, driver, tmp_pat
 
     simulated = aircomp.train(rounds=rounds, sample_rate=1e6, snr_db=None, threads=1)[-1]
     assert float(table(out / "metrics.csv")[-1]["accuracy"]) > simulated["accuracy"] - 0.02
-    # The sink of GNU Radio 3.10.5 may drop what its first call sees: one burst, or a try's two.
+    # The overflow's. A sink that starts late may drop the first try along with the opening silence.
     assert sum(int(row["void_bursts"]) for row in table(out / "rounds.csv")[1:]) == 1
     for row in table(out / "devices.csv")[1:]:
         assert float(row["carrier_offset_hz"]) == pytest.approx(offset_hz, abs=20)
     replayed = list(aircomp.replay(out))
     assert [each.is_as_recorded for each in replayed] == [True] * rounds
-    assert np.count_nonzero(replayed[2].aggregate) in (512, 650 - 512)
+    assert min(np.count_nonzero(each.aggregate) for each in replayed[1:]) in (512, 650 - 512)

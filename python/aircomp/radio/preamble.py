@@ -36,6 +36,11 @@ class SumPlayer(DeviceCore):
     def __init__(self, settings: RadioSettings, ends: Ends) -> None:
         super().__init__("sum_player", settings, 0, ends)
 
+    def on_start(self) -> None:
+        super().on_start()
+        # The Soapy Sink of GNU Radio 3.10.5 may drop all that its first call sees.
+        self.transmit(np.zeros(self.frame.beacon.length, np.complex64))
+
     def take_payloads(self, offer: Offer, payloads: list[Samples], scale: float) -> None:
         beacon = self.frame.beacon
         amplitude, share = self.settings.amplitude, self.settings.devices**-0.5
