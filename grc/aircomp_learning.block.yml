@@ -23,7 +23,7 @@ parameters:
     dtype: enum
     default: auto
     options: [auto, sign, soft, subgradient]
-    option_labels: [The receiver's, Sign, Soft, Subgradient]
+    option_labels: [Auto, Sign, Soft, Subgradient]
 -   id: preset
     label: Preset
     dtype: enum
@@ -241,7 +241,7 @@ documentation: |-
     What to learn, from which data, with which steps. Give its ID to the Learner and to Edge \
     Devices. None, or a blank, leaves a choice to the task.
 
-    By default, Update suits what the receiver gives: Sign for majority votes, Soft for soft \
+    With Auto, Update suits what the receiver gives: Sign for majority votes, Soft for soft \
     votes, and Subgradient for means. The Preset CSC-Fast sets that scheme's momentum, fraction \
     sent and local steps.
 
