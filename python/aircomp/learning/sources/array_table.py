@@ -1,6 +1,7 @@
 """NumPy `.npz` archives, read without pickle."""
 
 import math
+import re
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -15,12 +16,16 @@ from ..dataset import Dataset
 from .columns import (
     MAX_BYTES,
     MAX_MAGNITUDE,
+    USUAL_TARGETS,
     check_size,
     find_roles,
     first_unusable,
     labelled,
+    usable_features,
     with_owners,
 )
+
+_PART = re.compile(r"(?i)^(?:train|test|val|valid)_|_(?:train|test|val|valid)$")
 
 
 def read_array_table(
@@ -29,6 +34,7 @@ def read_array_table(
     """One array is the target, and the others, each flattened row by row, are the features."""
     arrays = _load(path)
     names = list(arrays)
+    target = target or _training_target(names)
     roles = find_roles(names, target, device_column, ignore) if len(names) > 1 else None
     if roles is None or not roles.features:
         raise ValueError("it needs an array of features and one of targets, such as X and y")
@@ -37,7 +43,11 @@ def read_array_table(
     if targets.ndim != 1:
         raise ValueError(f"the target {target_name} has shape {targets.shape}, not one value a row")
 
-    features = {names[place]: arrays[names[place]] for place in roles.features}
+    reasons = {
+        place: _why_no_feature(names[place], arrays[names[place]], target_name)
+        for place in roles.features
+    }
+    features = {names[place]: arrays[names[place]] for place in usable_features(names, reasons)}
     inputs, feature_names = _side_by_side(features, len(targets))
     if classify:
         data = labelled(inputs, _labels(target_name, targets), feature_names)
@@ -51,12 +61,33 @@ def read_array_table(
     return with_owners(data, _labels(name, owners))
 
 
+def _part(name: str) -> str | None:
+    """The part of a split set that a name such as x_train or test_labels belongs to."""
+    match = _PART.search(name)
+    return match[0].strip("_").lower() if match else None
+
+
+def _training_target(names: Sequence[str]) -> str | None:
+    """A usual target's training part, such as y_train, if no whole one is there."""
+    usual = [name for name in names if _PART.sub("", name).lower() in USUAL_TARGETS]
+    training = [name for name in usual if _part(name) == "train"]
+    return training[0] if len(training) == 1 and all(map(_part, usual)) else None
+
+
+def _why_no_feature(name: str, array: NDArray[Any], target: str) -> str | None:
+    if _part(target) and _part(name) not in (None, _part(target)):
+        return f"not the rows of {target}"
+    return "a single value" if array.ndim == 0 else None
+
+
 def _side_by_side(arrays: dict[str, NDArray[Any]], rows: int) -> tuple[Doubles, tuple[str, ...]]:
     widths = {name: math.prod(array.shape[1:]) for name, array in arrays.items()}
     check_size(rows, 1 + sum(widths.values()))
     for name, array in arrays.items():
         if array.shape[:1] != (rows,):
-            raise ValueError(f"{name} has shape {array.shape}; the target has {rows} rows")
+            raise ValueError(
+                f"{name} has shape {array.shape}; the target has {rows} rows, so `ignore` it"
+            )
     columns = [_numbers(name, array).reshape(rows, widths[name]) for name, array in arrays.items()]
     names = tuple(
         name if width == 1 else f"{name}[{column}]"

@@ -1,5 +1,6 @@
 """What every table format shares: its limits, the roles of its columns, and labels."""
 
+import logging
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,9 @@ MAX_VALUES = 100_000_000
 MAX_CLASSES = 1000
 MAX_MAGNITUDE = 1e100  # so that a variance cannot overflow
 USUAL_TARGETS = ("target", "label", "labels", "class", "y")
+_LEAST_ROWS_A_CLASS = 5  # on average, for fractions to be labels and no measurements
+
+warn = logging.getLogger(__name__).warning
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -42,8 +46,8 @@ def tidy(text: str) -> str:
 
 
 def plain(name: str) -> str:
-    """A name as it is compared with another."""
-    return tidy(name).casefold()
+    """A name as it is compared with another. np.savetxt puts a # before the first."""
+    return tidy(name).casefold().removeprefix("#").lstrip() or name.strip()
 
 
 def find_column(names: Sequence[str], wanted: str, *, named: bool = True) -> int:
@@ -97,6 +101,18 @@ def find_roles(
     return Roles(place, device, [other for other in range(len(names)) if other not in taken])
 
 
+def usable_features(names: Sequence[str], reasons: dict[int, str | None]) -> list[int]:
+    """The places that have no reason to be left out. A warning lists the others."""
+    left_out = [f"{names[place]} ({why})" for place, why in reasons.items() if why]
+    if len(left_out) == len(reasons):
+        raise ValueError(
+            f"no column is left as a feature{'; not ' * bool(reasons)}{listed(left_out)}"
+        )
+    if left_out:
+        warn(f"Columns that are no features: {listed(left_out)}")
+    return [place for place, why in reasons.items() if not why]
+
+
 def listed(names: Sequence[str]) -> str:
     return ", ".join(names if len(names) <= 30 else [*names[:25], "...", *names[-5:]])
 
@@ -109,16 +125,16 @@ def with_owners(data: Dataset, labels: NDArray[Any]) -> Dataset:
 
 
 def labelled(inputs: Doubles, labels: NDArray[Any], feature_names: Sequence[str]) -> Dataset:
-    """A classification set, from text or whole numbers. Classes are in sorted order."""
+    """A classification set, from text or numbers. Classes are in sorted order."""
     values, indices = np.unique(labels, return_inverse=True)
     if values.dtype.kind == "f":
         fractions = values[values != np.round(values)]
-        if len(fractions):
+        if len(fractions) and len(labels) < _LEAST_ROWS_A_CLASS * len(values):
             raise ValueError(
                 f"the target holds {fractions[0]:g}, which is no class label;"
                 " choose another `target`, or the lasso, elastic-net or lad task"
             )
-        classes = tuple(str(int(value)) for value in values)
+        classes = tuple(str(int(value) if value.is_integer() else value) for value in values)
     else:
         classes = tuple(map(str, values))
     if not 2 <= len(classes) <= MAX_CLASSES:

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from typing import Literal
+from decimal import Decimal
+from functools import lru_cache
+from typing import Literal, get_args
 
 DecimalMark = Literal[".", ","]
 
 _MISSING = frozenset({"", "?", "-", "na", "n/a", "#n/a", "nan", "null"})
+_TRUTHS = {"false": 0.0, "true": 1.0, "no": 0.0, "yes": 1.0}
 
 
 def _grammar(mark: str, group_marks: str) -> re.Pattern[str]:
@@ -24,7 +27,11 @@ def is_missing(cell: str) -> bool:
 
 def is_number(cell: str) -> bool:
     """Whether the cell is a number under either decimal mark."""
-    return any(grammar.fullmatch(cell) for grammar in _GRAMMARS.values())
+    return bool(_GRAMMARS["."].fullmatch(cell) or _GRAMMARS[","].fullmatch(cell))
+
+
+def is_word(cell: str) -> bool:
+    return not is_number(cell) and not is_missing(cell)
 
 
 def parse_number(cell: str, mark: DecimalMark) -> float | None:
@@ -34,18 +41,45 @@ def parse_number(cell: str, mark: DecimalMark) -> float | None:
     return float(_GROUP_MARKS[mark].sub("", cell).replace(",", ".").replace("−", "-"))
 
 
-def decimal_mark(numbered_cells: Iterable[tuple[int, str]]) -> DecimalMark:
-    """The mark of the first cell that only one mark can read. Cells come with their line numbers.
+def parse_value(cell: str, mark: DecimalMark) -> float | None:
+    """As `parse_number`, with true and yes as 1, false and no as 0, and 12.5% as 0.125."""
+    if not cell.endswith("%"):
+        return _TRUTHS.get(cell.lower(), parse_number(cell, mark))
+    percent = parse_number(cell[:-1].rstrip(), mark)
+    # Dividing the float would round twice.
+    return None if percent is None else float(Decimal(repr(percent)).scaleb(-2))
 
-    With no such cell, 1.234 is taken as a fraction and 1,234 is refused.
+
+def is_value(cell: str) -> bool:
+    return bool(_marks_that_read(cell))
+
+
+def decimal_mark(rows: Iterable[tuple[int, list[str]]], *, points_may_group: bool) -> DecimalMark:
+    """The mark of the first cell that only one mark can read. Rows come with their line numbers.
+
+    With no such cell, 1,234 is refused. 1.234 is a fraction, but where `points_may_group` it is
+    refused in a column that also holds whole numbers.
     """
-    doubt = None
-    for line, cell in numbered_cells:
-        with_point, with_comma = parse_number(cell, "."), parse_number(cell, ",")
-        if (with_point is None) != (with_comma is None):
-            return "," if with_point is None else "."
-        if doubt is None and "," in cell and with_point is not None:
-            doubt = f"line {line}: {cell!r} could be {with_comma:g} or {with_point:g}"
-    if doubt:
-        raise ValueError(f"{doubt}; save it with decimal points and no thousands separators")
+    doubts: dict[tuple[int, bool], tuple[int, str]] = {}
+    whole_columns = set()
+    marks_of = lru_cache(2**16)(_marks_that_read)
+    for line, cells in rows:
+        for column, cell in enumerate(cells):
+            if "." not in cell and "," not in cell:
+                whole_columns.add(column)
+            elif len(marks := marks_of(cell)) == 1:
+                return marks[0]
+            elif marks:
+                doubts.setdefault((column, "," in cell), (line, cell))
+    for (column, has_comma), (line, cell) in doubts.items():
+        if has_comma or (points_may_group and column in whole_columns):
+            raise ValueError(
+                f"line {line}: {cell!r} could be {parse_value(cell, ','):g} or"
+                f" {parse_value(cell, '.'):g}; save it with commas between the cells, decimal"
+                " points and no thousands separators"
+            )
     return "."
+
+
+def _marks_that_read(cell: str) -> list[DecimalMark]:
+    return [mark for mark in get_args(DecimalMark) if parse_value(cell, mark) is not None]

@@ -13,7 +13,7 @@ from typing import IO, TextIO, cast
 from ..dataset import Dataset
 from .array_table import read_array_table
 from .columns import MAX_BYTES
-from .text_table import read_text_table
+from .text_dataset import read_text_table
 
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
@@ -32,6 +32,8 @@ def read_table(
     that starts with the path.
     """
     path = Path(path).expanduser()
+    if path.is_dir():
+        raise ValueError(f"{path}: it is a folder; name a table, or for IDX files the mnist task")
     if path.suffix.lower() == ".npz":
         with _named_failures(path):
             return read_array_table(path, target, device_column, ignore, classify)

@@ -1,0 +1,208 @@
+"""Tables as NumPy, R, instruments and spreadsheets write them, and the two ways they are parsed."""
+
+import csv
+import io
+import random
+
+import numpy as np
+import pytest
+from gnuradio.aircomp.learning.sources import text_table
+from gnuradio.aircomp.learning.sources.tables import read_table
+from gnuradio.aircomp.learning.sources.text_table import TextTable
+
+VALUES = [[20.5, 978, 14.25], [19.5, 941, 13.5], [21.25, 1086, 15.75], [18.5, 1058, 14.5]]
+HEADER = "temp,pressure,power\n"
+LINES = [",".join(map(str, row)) + "\n" for row in VALUES]
+BODY = "".join(LINES)
+NAMED = "sample," + HEADER + "".join(f"S{n},{line}" for n, line in enumerate(LINES))
+R_TABLE = '"temp","pressure","power"\n' + "".join(f'"{n}",{line}' for n, line in enumerate(LINES))
+COMMENTED = f'# bench 3, Ann, rev B\n{HEADER}{LINES[0]}# gain 3\n# ran hot, "see log\n' + "".join(
+    LINES[1:]
+)
+
+
+def saved(**options):
+    np.savetxt(file := io.StringIO(), VALUES, **options)
+    return file.getvalue()
+
+
+FORMS = {
+    "savetxt": saved(header="temp pressure power", footer="the end"),
+    "savetxt with notes": saved(header="bench 3\ntemp pressure power\nC hPa W"),
+    "savetxt with commas": saved(header="temp,pressure,power", delimiter=","),
+    "comments": COMMENTED,
+    "comments among spaces": COMMENTED.replace(",", " "),
+    "closing spaces": (HEADER + BODY).replace(",", " ").replace("\n", " \n"),
+    "tabs after commas": (HEADER + BODY).replace(",", ",\t"),
+    "a row switched off": HEADER + "#9,9,9\n" + BODY + "# 9.5,9,9\n",
+    "a named row switched off": NAMED + "#S99,9,9,9\n",
+    "rows named by #": NAMED.replace("S", "#"),
+    "R": R_TABLE.replace(",", " "),
+    "R with commas": R_TABLE,
+    "preamble": "Model,FSV3000,\nDate,2026-01-02,\nSpan,1e6,Hz\nPoints,4\n\n" + HEADER + BODY,
+    "units": HEADER + "C,,W\n" + BODY,
+    "tags": "tags," + HEADER + "".join(f"a;b|c,{line}" for line in LINES),
+    "empty notes": HEADER.replace("\n", ",notes\n") + BODY.replace("\n", ",\n"),
+    "one note": HEADER.replace("\n", ",notes\n") + BODY.replace("13.5", "13.5,redo"),
+    "total": NAMED + ",,,\nSumme,79.8,4063,58\nMittel,19.9,1016,14.5\n",
+    "ids as floats": NAMED.replace("sample", "id").replace("S", "").replace("0,2", "0.0,2"),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, target="power", classify=False, **columns):
+        (tmp_path / "table.csv").write_text(text, "utf-8")
+        return read_table(tmp_path / "table.csv", target, classify=classify, **columns)
+
+    return read
+
+
+def labels_of(data):
+    return [data.classes[index] for index in data.targets]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_rows(read, form):
+    data = read(FORMS[form])
+    assert np.column_stack([data.inputs, data.targets]).tolist() == VALUES
+    assert [name.removeprefix("# ") for name in data.feature_names] == ["temp", "pressure"]
+
+
+def test_a_hash_is_no_part_of_a_name(read):
+    assert read(FORMS["savetxt with commas"], "temp").targets[0] == 20.5
+
+
+def test_a_sentence_above_numbers_is_no_header(read):
+    assert read(saved(header="on bench 3"), None).targets[0] == 20.5
+
+
+def test_a_doubling_series_has_no_total(read):
+    assert len(read("size,power\n" + "".join(f"{2**n},{2**n}\n" for n in range(12)))) == 12
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("x;y\n978;1\n1.086;2\n1;0,5\n", 1086), ("x;y\n2.125;1\n1.086;2\n", 1.086)],
+)
+def test_other_cells_settle_a_point(read, text, value):
+    assert read(text, "y").inputs[1, 0] == value
+
+
+def test_answers_and_percentages_are_features(read):
+    data = read("on,duty,sure,power\nyes,96.6%,no,1\nNo,12.5 %,maybe,2\n")
+    assert data.inputs.tolist() == [[1, 0.966], [0, 0.125]]
+    assert read("duty;power\n12,5%;1\n3%;2\n").inputs.tolist() == [[0.125], [0.03]]
+
+
+@pytest.mark.parametrize("separator", ", ")
+@pytest.mark.parametrize("labels", [["+", "-"], ["0.5", "0.75"], ["1", "#", "*"], ["#1", "#2"]])
+def test_signs_rates_and_keys_are_labels(read, labels, separator):
+    text = "y,x\n" + "".join(f"{label},{n}\n" for n, label in enumerate(labels * 5))
+    assert labels_of(read(text.replace(",", separator), "y", True)) == labels * 5
+
+
+@pytest.mark.parametrize(
+    ("nodes", "names"),
+    [("1.1 1.10", ("1.1", "1.10")), ("1E02 0100", ("0100", "1E02")), ("10 2 2.0", ("2", "10"))],
+)
+def test_devices_merge_only_as_whole_numbers(read, nodes, names):
+    text = "node,x,power\n" + "".join(f"{node},1,2\n" for node in nodes.split())
+    assert read(text, device_column="node").owner_names == names
+
+
+@pytest.mark.parametrize(
+    ("text", "classify", "cause"),
+    [
+        ("x;power\n978;1\n1.086;2\n", False, "line 3: '1.086' could be 1086 or 1.086; save it"),
+        (HEADER + BODY.replace("19.5", "#N/A"), False, "line 3, column temp: a value is missing"),
+        (HEADER + ",,\n" + BODY.replace("20.5", ""), False, "line 3, column temp"),
+        (NAMED.replace("S", "#").replace(",941", ""), False, "line 3 has 3 cells"),
+        (HEADER + BODY.replace(".", ",", 1), False, "line 2 has 4 cells"),
+        (NAMED.replace("S2", '"S2'), False, "line 4: .* is a quote left open"),
+        ("x,power\n1,1.1\n2,1.10\n", True, "line 3, column power: '1.10' is spelt '1.1' above"),
+        ("x,power\n1,EU\n2,NA\n", True, "line 3, .* if 'NA' is a label, rename it"),
+        ("x,power\n1,a\n2,-\n", True, "line 3, column power: the label is missing"),
+    ],
+)
+def test_a_doubt_or_a_fault_stops_the_reading(read, text, classify, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(text, classify=classify)
+
+
+@pytest.mark.parametrize(
+    ("text", "target", "warning"),
+    [
+        (HEADER.replace("temp", "") + BODY, "power", "line 2: '20.5' is in a first column with no"),
+        (NAMED + "#old,9,9,9\n", "power", "line 6: '#old' is read as data"),
+        (FORMS["units"], "power", "line 2 holds no number, and is left out as units"),
+        (FORMS["total"], "power", "line 7 holds the sums of the rows above"),
+        ("100,200,mod\n" + "1,2,am\n3,4,fm\n" * 3, "3", "a header, set `target` to 'mod'"),
+    ],
+)
+def test_a_judgement_is_told(read, caplog, text, target, warning):
+    read(text, target, classify=target == "3")
+    assert warning in caplog.text
+
+
+@pytest.mark.parametrize("target", [None, "y_train"])
+@pytest.mark.parametrize("test_rows", [1, 4])
+def test_a_split_archive_gives_its_training_rows(tmp_path, caplog, target, test_rows):
+    x, y, path = np.array(VALUES)[:, :2], np.array(VALUES)[:, 2], tmp_path / "split.npz"
+    np.savez(path, x_train=x, y_train=y, x_test=x[:test_rows], y_test=y[:test_rows], rate=1e6)
+    data = read_table(path, target, classify=False)
+    assert np.column_stack([data.inputs, data.targets]).tolist() == VALUES
+    assert "x_test (not the rows of y_train)" in caplog.text
+
+
+def test_a_folder_points_to_the_task_that_reads_it(tmp_path):
+    with pytest.raises(ValueError, match=r"it is a folder; .* the mnist task"):
+        read_table(tmp_path, classify=True)
+
+
+def random_table(seed, notes):
+    """Text, numbers and labels, with all 17 digits, in a random dialect."""
+    chance = random.Random(seed)
+    mark, file = chance.choice(".,"), io.StringIO()
+    writer = csv.writer(
+        file, delimiter=chance.choice(",;\t|"), quoting=chance.choice([0, 1]), lineterminator="\n"
+    )
+    writer.writerow(["note", "x", "on", "z", "label"])
+    inputs, labels = [], chance.choices(["a.b", "c,d", "é"], k=30)
+    for label in labels:
+        x, on = chance.gauss(0, 1) * 10.0 ** chance.randint(-30, 30), chance.random() < 0.5
+        inputs.append([x, on, 1000.5])
+        writer.writerow(
+            [chance.choice(notes), repr(x).replace(".", mark), on, f"1 000{mark}5", label]
+        )
+        file.write("\n" * (chance.random() < 0.2))
+    return file.getvalue(), inputs, labels
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_ordinary_tables_are_read_at_once_and_exactly(read, monkeypatch, seed):
+    monkeypatch.delattr(TextTable, "_read_by_rows")
+    text, inputs, labels = random_table(seed, ["ok", "a, b; c", '5" dish'])
+    data = read(text, "label", True)
+    assert (data.inputs.tolist(), labels_of(data)) == (inputs, labels)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_cells_and_line_numbers_survive_the_ends_of_blocks(read, monkeypatch, seed):
+    monkeypatch.setattr(text_table, "_BLOCK_CELLS", 5 * (seed % 4))
+    text, inputs, labels = random_table(seed, ["ok", "two\nlines", "a\n\n# b"])
+    data = read(text, "label", True)
+    assert (data.inputs.tolist(), labels_of(data)) == (inputs, labels)
+    above, _, below = text.rpartition("é")
+    line = above[: max(map(above.rfind, ["ok", "two", "a\n"]))].count("\n") + 1
+    with pytest.raises(ValueError, match=f"line {line}, column label: 'É' is spelt"):
+        read(above + "É" + below, "label", True)
+
+
+def test_a_quote_after_a_space_is_a_quote(read):
+    assert labels_of(read('x, y\n1, "a"\n2, "b"\n', "y", True)) == ["a", "b"]
+
+
+def test_a_last_cell_may_run_past_a_block(read, monkeypatch):
+    monkeypatch.setattr(text_table, "_BLOCK_CELLS", 0)
+    assert read('x,power,note\n1,2,"a\n3,4,b"\n5,6,c\n7,8,d\n').targets.tolist() == [2, 6, 8]
