@@ -52,7 +52,9 @@ _NAMES_BY_MODULE = {
     "radio.settings": ("RadioSettings",),
     "radio.nodes": ("device_node", "preamble_server", "server_node", "sum_player"),
     "radio.replay": ("replay",),
+    "radio.survey": ("survey_sensor", "survey_server"),
     "experiments.testbed.bench": ("testbed",),
+    "experiments.testbed.survey": ("survey_on_testbed",),
     "experiments.train": ("train",),
 }
 _MODULE_BY_NAME = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}

@@ -250,6 +250,8 @@ def test_a_device_that_never_hears_a_farewell_ends_with_the_cause(tmp_path):
         ({"quorum": 3}, "quorum of 3"),
         ({"scheme": "ideal-mean"}, "no waveform"),
         ({"scheme": "obda"}, "only sgma"),
+        ({"scheme": aircomp.VoteScheme()}, "give it as FILE.py:NAME"),
+        ({"antenas": 2}, "did you mean antennas"),
         ({"sample_rate": 1e5}, "reply_delay_s must be at least"),
     ],
 )

@@ -148,7 +148,7 @@ def test_training_goes_on_among_bad_control_messages(tmp_path, caplog):
 
         def pester(name, rows):
             if name == "metrics" and rows[0]["round"] == 1:
-                peer.connect(testbed._job.address)
+                peer.connect(testbed._address)
                 for message in b"junk", status[:-1], status, status:
                     peer.send(message)
             elif name == "metrics" and rows[0]["round"] == 4:

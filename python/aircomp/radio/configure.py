@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from ..runtime.own_code import is_from_python
 from ..schemes.catalogue import find_scheme
+from ..schemes.checking import checked
 from ..schemes.parts import Parts, link_settings
 from ..schemes.scheme import Ends
 from ..schemes.settings import WaveformSettings
@@ -16,7 +18,8 @@ def radio_settings(waveform: Any = None, **settings: Any) -> RadioSettings:
     """Settings for nodes from keywords, where a `Waveform` may stand for its own."""
     if waveform is not None:
         settings = link_settings("csc-mv", waveform).part(WaveformSettings) | settings
-    checked_ends(given := RadioSettings(**settings))
+    given = checked(RadioSettings, settings)
+    checked_ends(given)
     return given
 
 
@@ -30,6 +33,8 @@ def checked_ends(settings: RadioSettings) -> Ends:
         )
     if not 1 <= settings.antennas <= _MOST_ANTENNAS:
         raise ValueError(f"a server has 1 to {_MOST_ANTENNAS} antennas, not {settings.antennas}")
+    if is_from_python(settings.scheme):
+        raise ValueError("each host loads its scheme by itself, so give it as FILE.py:NAME")
     checked_address(settings.address, settings.key_folder)
     return new_ends(settings)
 

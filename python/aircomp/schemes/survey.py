@@ -70,28 +70,36 @@ class Survey:
         return (self.edges[:-1] + self.edges[1:]) / 2
 
 
-class Tally:
-    """One survey under way: send `update` each round, and `add` the aggregates."""
+def answers(readings: ArrayLike, edges: ArrayLike, first_sensor: int = 0) -> NDArray[np.float32]:
+    """What consecutive sensors send in each round of a survey, a row each."""
+    steps = checked_edges(edges)
+    column = _checked_readings(readings, steps, first_sensor)[:, None]
+    checks = _known_answers(first_sensor + len(column))[first_sensor:]
+    scaled = (column - steps[0]) / np.ptp(steps)
+    return 2 * np.hstack([checks, scaled, column >= steps]).astype(np.float32) - 1
 
-    def __init__(self, readings: ArrayLike, edges: ArrayLike, standard_error: float) -> None:
+
+def _known_answers(sensors: int) -> NDArray[np.bool_]:
+    """They run from "none" to "all", and show up a biased link."""
+    return np.random.default_rng(0).random((sensors, _CHECKS)) < np.linspace(0, 1, _CHECKS)
+
+
+class Tally:
+    """The server's part of one survey: `add` each round's mean of the sensors' `answers`."""
+
+    def __init__(self, sensors: int, edges: ArrayLike, standard_error: float) -> None:
         if not standard_error > 0:
             raise ValueError(f"standard_error must be above 0, not {standard_error}")
-        self.edges = _checked_edges(edges)
-        column = _checked_readings(readings, self.edges)[:, None]
-        # Answers that the server knows beforehand, from "none" to "all", show up a biased link.
-        checks = np.random.default_rng(0).random((len(column), _CHECKS)) < np.linspace(
-            0, 1, _CHECKS
-        )
-        scaled = (column - self.edges[0]) / np.ptp(self.edges)
-        self.update = 2 * np.hstack([checks, scaled, column >= self.edges]).astype(np.float32) - 1
-        self._known = checks.sum(axis=0)
+        self.edges = checked_edges(edges)
+        self.size = _CHECKS + 1 + len(self.edges)
+        self._sensors, self._known = sensors, _known_answers(sensors).sum(axis=0)
         self._wanted_error = standard_error
         self._rounds = 0
-        self._sums = np.zeros((2, self.update.shape[1]))
+        self._sums = np.zeros((2, self.size))
 
     def add(self, aggregate: ArrayLike) -> Survey | None:
-        """Take a round's mean of `update`, and return the survey if it is complete."""
-        counts = len(self.update) * (np.asarray(aggregate, float) + 1) / 2
+        """Take a round's aggregate, and return the survey if it is complete."""
+        counts = self._sensors * (np.asarray(aggregate, float) + 1) / 2
         self._rounds += 1
         self._sums += counts, counts**2
         if self._rounds < _LEAST_ROUNDS:
@@ -109,7 +117,7 @@ class Tally:
 
     def _decode(self, means: Doubles, error: float) -> Survey:
         checks, (scaled,), reaching = np.split(means, [_CHECKS, _CHECKS + 1])
-        sensors, margin = len(self.update), max(_SIGMAS * error, 0.25)
+        sensors, margin = self._sensors, max(_SIGMAS * error, 0.25)
         if not (miss := np.max(np.abs(checks - self._known))) <= margin:
             raise ValueError(
                 f"the link miscounts known answers by {miss:.2g} sensors. A survey needs a scheme"
@@ -130,10 +138,11 @@ def survey(
     `edges` are those of the histogram, rising; the first and the last bound the readings. Counts
     are exact at the default `standard_error`, which is in sensors. A larger one saves rounds.
     """
-    tally = Tally(readings, edges, standard_error)
-    if (count := len(tally.update)) != link.settings.devices:
-        raise ValueError(f"there are {count} readings for {link.settings.devices} devices")
-    while (result := tally.add(link(tally.update))) is None:
+    update = answers(readings, edges)
+    if len(update) != link.settings.devices:
+        raise ValueError(f"there are {len(update)} readings for {link.settings.devices} devices")
+    tally = Tally(len(update), edges, standard_error)
+    while (result := tally.add(link(update))) is None:
         pass
     return result
 
@@ -145,7 +154,7 @@ def edge_index(edges: Doubles, threshold: float) -> int:
     return int(places[0])
 
 
-def _checked_edges(edges: ArrayLike) -> Doubles:
+def checked_edges(edges: ArrayLike) -> Doubles:
     if np.ndim(edges) != 1 or not 2 <= np.size(edges) <= _MOST_EDGES:
         raise ValueError(f"edges must be a list of 2 to {_MOST_EDGES:,} numbers")
     values = _as_typed(edges)
@@ -154,15 +163,15 @@ def _checked_edges(edges: ArrayLike) -> Doubles:
     return values
 
 
-def _checked_readings(readings: ArrayLike, edges: Doubles) -> Doubles:
+def _checked_readings(readings: ArrayLike, edges: Doubles, first_sensor: int) -> Doubles:
     if np.ndim(readings) != 1 or np.size(readings) == 0:
         raise ValueError(f"readings need a number for each sensor, not {np.shape(readings)}")
     values = _as_typed(readings)
     inside = (edges[0] <= values) & (values <= edges[-1])
     if not inside[sensor := inside.argmin()]:
         raise ValueError(
-            f"the reading {values[sensor]} of sensor {sensor} is outside the edges' range,"
-            f" {edges[0]} to {edges[-1]}"
+            f"the reading {values[sensor]} of sensor {first_sensor + sensor} is outside the"
+            f" edges' range, {edges[0]} to {edges[-1]}"
         )
     return values
 

@@ -1,49 +1,49 @@
 """Surveys of sensor readings in a flowgraph."""
 
-import numpy as np
+from abc import abstractmethod
+
 import pmt
 from numpy.typing import ArrayLike
 
 from ..runtime.message_block import MessageBlock, Pace
 from ..runtime.pdu import Pmt, make_pdu, read_pdu, update_pdu
-from .survey import STANDARD_ERROR, Survey, Tally, edge_index
+from .survey import STANDARD_ERROR, Survey, Tally, answers, edge_index
 
 
-class survey_block(MessageBlock):
-    """Plays the sensors and the server of one `survey` after another.
-
-    In: `aggregate`. Out: `update` and `model`, as from Sensors; and after each survey `histogram`,
-    and as pairs of name and value `mean`, `median`, `maximum`, the `count` at `threshold`, and
-    `alarm`: whether that is `at_least`. With `surveys` above 0 the flowgraph ends after that many.
-    """
+class Surveyor(MessageBlock):
+    """The server's part of one survey after another."""
 
     def __init__(
         self,
-        readings: ArrayLike,
+        name: str,
         edges: ArrayLike,
         threshold: float,
-        at_least: int = 1,
-        standard_error: float = STANDARD_ERROR,
-        surveys_per_second: float = 2,
-        surveys: int = 0,
+        at_least: int,
+        standard_error: float,
+        surveys_per_second: float,
+        surveys: int,
+        **sinks: str,
     ) -> None:
-        outputs = "model", "update", "histogram", "mean", "median", "maximum", "count", "alarm"
-        super().__init__("survey", outputs, update="a mapper or a Link")
+        """`sinks` has further outputs, or `model`, and what each must be connected to."""
+        results = "histogram", "mean", "median", "maximum", "count", "alarm"
+        super().__init__(name, tuple({"model": "", **sinks}) + results, **sinks)
         self.add_input("aggregate", source="the receiver's")
         if not (surveys >= 0 and surveys_per_second >= 0):
             raise ValueError("surveys and surveys_per_second must be 0 (no limit) or more")
-        self._tally = Tally(readings, edges, standard_error)
+        self._tally = Tally(1, edges, standard_error)  # refuses bad settings now
         self._edges, self._standard_error = self._tally.edges, standard_error
         self._pace = Pace(surveys_per_second)
         self._surveys = surveys
-        self.set_readings(readings)
         self.set_threshold(threshold)
         self.set_at_least(at_least)
 
-    def set_readings(self, readings: ArrayLike) -> None:
-        """Send these from the next survey on."""
-        Tally(readings, self._edges, self._standard_error)  # refuses bad ones now
-        self._readings = np.array(readings)
+    @abstractmethod
+    def _begin(self) -> int:
+        """Called as a survey starts. Returns the number of sensors."""
+
+    @abstractmethod
+    def _ask(self) -> None:
+        """Has the sensors answer this round."""
 
     def set_threshold(self, threshold: float) -> None:
         edge_index(self._edges, threshold)
@@ -72,13 +72,12 @@ class survey_block(MessageBlock):
 
     def _start_survey(self) -> None:
         self._pace.wait()
-        self._tally = Tally(self._readings, self._edges, self._standard_error)
+        self._tally = Tally(self._begin(), self._edges, self._standard_error)
         self._start_round()
 
     def _start_round(self) -> None:
         self._round += 1
-        self.publish("model", make_pdu([], round=self._round))
-        self.publish("update", update_pdu(self._tally.update, self._round))
+        self._ask()
 
     def _report(self, result: Survey) -> None:
         about = {"rounds": result.rounds, "standard_error": result.standard_error}
@@ -92,3 +91,40 @@ class survey_block(MessageBlock):
         }
         for port, number in numbers.items():
             self.publish(port, pmt.cons(pmt.intern(port), pmt.to_pmt(number)))
+
+
+class survey_block(Surveyor):
+    """Plays the sensors and the server of one `survey` after another.
+
+    In: `aggregate`. Out: `update` and `model`, as from Sensors; and after each survey `histogram`,
+    and as pairs of name and value `mean`, `median`, `maximum`, the `count` at `threshold`, and
+    `alarm`: whether that is `at_least`. With `surveys` above 0 the flowgraph ends after that many.
+    """
+
+    def __init__(
+        self,
+        readings: ArrayLike,
+        edges: ArrayLike,
+        threshold: float,
+        at_least: int = 1,
+        standard_error: float = STANDARD_ERROR,
+        surveys_per_second: float = 2,
+        surveys: int = 0,
+    ) -> None:
+        pace = surveys_per_second, surveys
+        super().__init__(
+            "survey", edges, threshold, at_least, standard_error, *pace, update="a mapper or a Link"
+        )
+        self.set_readings(readings)
+
+    def set_readings(self, readings: ArrayLike) -> None:
+        """Send these from the next survey on."""
+        self._next_update = answers(readings, self._edges)
+
+    def _begin(self) -> int:
+        self._update = self._next_update
+        return len(self._update)
+
+    def _ask(self) -> None:
+        self.publish("model", make_pdu([], round=self._round))
+        self.publish("update", update_pdu(self._update, self._round))

@@ -19,6 +19,7 @@ from ...runtime.errors import FlowgraphError
 from ..files import validated
 from . import hosts
 from .configure import completed
+from .jobs import Job, TrainingJob
 from .settings import Fault, TestbedSettings
 
 # Hosts are forked from a process that has these already, which saves each a second or two.
@@ -41,9 +42,13 @@ class Bench:
         self, out: Path, observer: Observer, resume: bool = False, tap: Tap | None = None
     ) -> None:
         """Train to the end. `observer` gets the rows of metrics, devices and rounds."""
-        self._observer = observer
+        self.run(TrainingJob(self.settings, out, resume), observer, tap)
+
+    def run(self, job: Job, observer: Observer, tap: Tap | None = None) -> None:
+        """Until the server ends. `observer` gets the rows of the job, devices and rounds."""
+        self._job, self._observer = job, observer
         with tempfile.TemporaryDirectory() as folder, Air(self.settings, tap) as self._air:
-            self._job = hosts.Job(self.settings, f"ipc://{folder}/control", out, resume)
+            self._address = f"ipc://{folder}/control"
             try:
                 for number in range(self.settings.devices + 1):
                     self._start(number)
@@ -60,7 +65,7 @@ class Bench:
         self._boots[number] += 1
         with theirs:
             process = self._context.Process(
-                target=hosts.host, args=(self._job, number, boot, theirs)
+                target=hosts.host, args=(self._job, self._address, number, boot, theirs)
             )
             process.start()
         self._processes[number] = process

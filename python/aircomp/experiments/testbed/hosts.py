@@ -4,17 +4,14 @@ import logging
 import signal
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any
 
 from gnuradio import gr
 from threadpoolctl import threadpool_limits
 
-from ...learning.edge_devices_block import edge_devices
-from ...learning.learner_block import learner
 from ...radio.control.device_link import DeviceLink
+from ...radio.control.link import log
 from ...radio.control.messages import Offer
 from ...radio.logbook import Row
 from ...radio.nodes import device_node, server_node
@@ -23,37 +20,25 @@ from ...radio.virtual.hardware import Hardware
 from ...radio.virtual.usrp import virtual_usrp
 from ...runtime.errors import FlowgraphError
 from ...runtime.run import run
+from .jobs import Job
 from .settings import TestbedSettings
 
 
-@dataclass(frozen=True)
-class Job:
-    """What all hosts of a run are given."""
-
-    settings: TestbedSettings
-    address: str
-    out: Path
-    resume: bool
-
-    @property
-    def radio(self) -> TestbedSettings:
-        """The address stays out of `settings`, which are saved and must match to resume."""
-        return self.settings.model_copy(update={"address": self.address})
-
-
-def host(job: Job, number: int, boot: int, pipe: Connection) -> None:
+def host(job: Job, address: str, number: int, boot: int, pipe: Connection) -> None:
     """Be the server, at number 0, or a device. It ends when the pipe is closed, if not before."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threadpool_limits(1)
     cable = Cable(pipe)
-    logging.getLogger("aircomp").addHandler(_Forwarder(cable))
+    log.addHandler(_Forwarder(cable))
+    # The address stays out of the job's settings, which are saved and must match to resume.
+    settings = job.settings.model_copy(update={"address": address})
     try:
         flowgraph = gr.top_block("testbed")
-        radio = virtual_usrp(job.settings, Hardware(job.settings, number, boot), cable)
+        radio = virtual_usrp(settings, Hardware(settings, number, boot), cable)
         if number == 0:
-            node = _add_server(flowgraph, job, job.resume or boot > 0, cable)
+            node = _add_server(flowgraph, job, settings, boot > 0, cable)
         else:
-            node = _add_device(flowgraph, job.radio, number - 1)
+            node = _add_device(flowgraph, job, settings, number - 1)
             flowgraph.msg_connect(radio, "async_msgs", node, "async_msgs")
         for antenna in range(radio.output_signature().min_streams()):
             flowgraph.connect((radio, antenna), (node, antenna))
@@ -65,20 +50,20 @@ def host(job: Job, number: int, boot: int, pipe: Connection) -> None:
         sys.exit(1)
 
 
-def _add_server(flowgraph: Any, job: Job, resume: bool, cable: Cable) -> server_node:
+def _add_server(
+    flowgraph: Any, job: Job, settings: TestbedSettings, is_restart: bool, cable: Cable
+) -> server_node:
     def report(table: str, rows: list[Row]) -> None:
         cable.send(Report(table=table, rows=rows))
 
-    server = learner(
-        job.settings, report=lambda row: report("metrics", [row]), out=job.out, resume=resume
-    )
-    node = server_node(job.radio, job.out, job.settings.record, report)
+    server = job.server(is_restart, report)
+    node = server_node(settings, job.out, settings.record, report)
     flowgraph.msg_connect(server, "model", node, "model")
     flowgraph.msg_connect(node, "aggregate", server, "aggregate")
     return node
 
 
-def _add_device(flowgraph: Any, settings: TestbedSettings, device: int) -> device_node:
+def _add_device(flowgraph: Any, job: Job, settings: TestbedSettings, device: int) -> device_node:
     faults = settings.planned_faults()
     losses = {fault.round for fault in faults if fault[:2] == ("lose", device + 1)}
 
@@ -87,13 +72,11 @@ def _add_device(flowgraph: Any, settings: TestbedSettings, device: int) -> devic
             for order, model in super().receive():
                 if isinstance(order, Offer) and order.round in losses:
                     losses.remove(order.round)
-                    logging.getLogger("aircomp").warning(
-                        "Device %d loses the model of round %d", device, order.round
-                    )
+                    log.warning("Device %d loses the model of round %d", device, order.round)
                 else:
                     yield order, model
 
-    data = edge_devices(settings, first_device=device, count=1)
+    data = job.device(device)
     node = device_node(settings, device, LossyLink)
     flowgraph.msg_connect(node, "model", data, "model")
     flowgraph.msg_connect(data, "update", node, "update")
