@@ -229,6 +229,19 @@ def test_a_device_answers_only_its_own_beacon_at_the_servers_time_and_carrier(tm
     assert np.abs(sink.data()).max() <= 1
 
 
+def test_a_device_takes_a_task_file_from_any_folder_but_not_another_function():
+    settings = aircomp.LearningSettings(devices=1, task="/here/own.py:make")
+    task = aircomp.GradientTask(lambda model, _: model, [0], settings)
+    flowgraph, store = gr.top_block(), blocks.message_debug()
+    data = aircomp.edge_devices(settings, task=task)
+    flowgraph.msg_connect(data, "update", store, "store")
+    for theirs in "/there/own.py:make", "/here/own.py:other":
+        data._post(pmt.intern("model"), aircomp.make_pdu([0], round=1, task=theirs))
+    with pytest.raises(aircomp.FlowgraphError, match=r"task is /here/own\.py:other"):
+        aircomp.run(flowgraph, TIMEOUT_S)
+    assert store.num_messages() == 1
+
+
 def test_a_device_that_never_hears_a_farewell_ends_with_the_cause(tmp_path):
     settings = settings_in(tmp_path, patience_s=0.1)
     flowgraph = gr.top_block()

@@ -1,5 +1,7 @@
 """The devices as a block."""
 
+from pathlib import Path
+
 import numpy as np
 
 from ..runtime.message_block import MessageBlock
@@ -43,7 +45,8 @@ class edge_devices(MessageBlock):
 
     def on_model(self, pdu: Pmt) -> None:
         metadata, model = read_pdu(pdu)
-        if metadata.get("task", self._task_name) != self._task_name:
+        # Another host may keep a task's file in another folder.
+        if Path(metadata.get("task", self._task_name)).name != Path(self._task_name).name:
             raise ValueError(
                 f"the ends don't match: the Learner's task is {metadata['task']}, but the devices'"
                 f" is {self._task_name}"
