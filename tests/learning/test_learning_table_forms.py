@@ -89,6 +89,11 @@ def test_other_cells_settle_a_point(read, text, value):
     assert read(text, "y").inputs[1, 0] == value
 
 
+@pytest.mark.parametrize("late", ['"0,5"', "1.000.000"])
+def test_a_late_cell_settles_a_point(read, late):
+    assert read("x,y\n" + "1.086,2\n" * 250 + f"{late},3\n", "y").inputs[0, 0] == 1086
+
+
 def test_answers_and_percentages_are_features(read):
     data = read("on,duty,sure,power\nyes,96.6%,no,1\nNo,12.5 %,maybe,2\n")
     assert data.inputs.tolist() == [[1, 0.966], [0, 0.125]]

@@ -51,7 +51,7 @@ def parse_value(cell: str, mark: DecimalMark) -> float | None:
 
 
 def is_value(cell: str) -> bool:
-    return bool(_marks_that_read(cell))
+    return bool(marks_that_read(cell))
 
 
 def decimal_mark(rows: Iterable[tuple[int, list[str]]], *, points_may_group: bool) -> DecimalMark:
@@ -62,7 +62,7 @@ def decimal_mark(rows: Iterable[tuple[int, list[str]]], *, points_may_group: boo
     """
     doubts: dict[tuple[int, bool], tuple[int, str]] = {}
     whole_columns = set()
-    marks_of = lru_cache(2**16)(_marks_that_read)
+    marks_of = lru_cache(2**16)(marks_that_read)
     for line, cells in rows:
         for column, cell in enumerate(cells):
             if "." not in cell and "," not in cell:
@@ -81,5 +81,5 @@ def decimal_mark(rows: Iterable[tuple[int, list[str]]], *, points_may_group: boo
     return "."
 
 
-def _marks_that_read(cell: str) -> list[DecimalMark]:
+def marks_that_read(cell: str) -> list[DecimalMark]:
     return [mark for mark in get_args(DecimalMark) if parse_value(cell, mark) is not None]

@@ -1,11 +1,12 @@
 """The numbers and labels in a CSV or TSV file."""
 
+import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, dropwhile, islice
+from itertools import chain, islice
 from typing import NamedTuple, TextIO
 
 import numpy as np
@@ -14,7 +15,7 @@ from ..arrays import Doubles
 from .bulk import is_bare_number, split_columns
 from .columns import MAX_MAGNITUDE, check_size, first_unusable, tidy, warn
 from .layout import find_layout
-from .numerals import DecimalMark, decimal_mark, is_missing, parse_value
+from .numerals import DecimalMark, decimal_mark, is_missing, marks_that_read, parse_value
 from .rows import Line, Row, end_of_file, find_separator, read_rows
 
 _OPENING_LINES = 200
@@ -92,7 +93,7 @@ class TextTable:
         return enumerate(self._file, 1)
 
     def _data_lines(self) -> Iterator[Line]:
-        return dropwhile(lambda line: line[0] < self._layout.first_line, self._lines())
+        return islice(self._lines(), self._layout.first_line - 1, None)
 
     def _rows(self, lines: Iterable[Line], later: Iterable[Line] = ()) -> Iterator[Row]:
         """The data rows, each with exactly the table's cells."""
@@ -101,13 +102,17 @@ class TextTable:
                 yield Row(row.line, row.text, self._layout.cells_of(row))
 
     def _decimal_mark(self, places: Sequence[int]) -> DecimalMark:
-        comma = '"' if self._separator == "," else ","  # a cell holds its separator only in quotes
-        if not any("." in text or comma in text for _, text in self._data_lines()):
-            return "."
+        points_may_group = self._separator in ";\t"
+        if not any(len(marks_that_read(c)) == 1 for p in places for c in set(self.opening(p))):
+            # Every cell might be searched in vain, so look for a sign of a decimal comma first.
+            comma = '"' if self._separator == "," else ","  # a cell has its separator in quotes
+            group = re.compile(r"\." if points_may_group else r"\.\d{3}\.")
+            if not any(comma in text or group.search(text) for _, text in self._data_lines()):
+                return "."
         rows = self._rows(self._data_lines())
         return decimal_mark(
             ((row.line, [row.cells[place] for place in places]) for row in rows),
-            points_may_group=self._separator in ";\t",
+            points_may_group=points_may_group,
         )
 
     def _blocks(self, request: _Request) -> Iterator[_Block]:
