@@ -326,3 +326,12 @@ def test_a_flowgraphs_run_is_not_continued_over_another_link():
     assert contents("run") == before
     assert command("run/settings.yaml --scheme sgma --engine blocks --out again").exit_code == 0
     assert contents("again")["metrics.csv"] == before["metrics.csv"]
+
+
+def test_a_run_of_the_first_version_still_leaves_out_its_worded_columns():
+    """These files stand for what users have stored. Never make them anew."""
+    shutil.copytree(STORED / "worded", "run")
+    flags = "--rounds 6"
+    assert command(f"--resume --out run {flags}").exit_code == 0
+    assert command(f"run/settings.yaml {flags} --out again").exit_code == 0
+    assert outcome("run")[0] == outcome("again")[0]

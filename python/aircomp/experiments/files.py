@@ -14,6 +14,7 @@ from ..runtime.own_code import names_code
 from ..schemes.catalogue import SCHEMES
 from ..schemes.checking import Model, checked, require_known
 from ..schemes.settings import SchemeSettings
+from .migrations import migrated
 
 _HAVE_THE_CHOICE_NONE = ("averaging",)
 _COLUMNS = ("target", "device_column", "ignore")
@@ -72,7 +73,7 @@ def _read_file(path: Path, known: Collection[str]) -> dict[str, Any]:
         raise ValueError(f"{path} has format {found}, and this version reads format {FORMAT}")
     if isinstance(settings.get("data"), str):
         settings["data"] = path.parent / Path(settings["data"]).expanduser()
-    return settings
+    return migrated(settings)
 
 
 def read_mapping(

@@ -24,6 +24,8 @@ def require_same_settings(stored: dict[str, Any], settings: LearningSettings) ->
         if not _may_be_the_same(stored[name], now):
             raise ValueError(f"{name} = {now}, but it began with {stored[name]}")
     before = type(settings)(**stored | code)
+    if set(before.ignore) < set(settings.ignore):  # had they been features, the model won't fit
+        before = before.model_copy(update={"ignore": settings.ignore})
     for name, was in before:
         if (now := getattr(settings, name)) != was and name not in _FREE_TO_CHANGE:
             raise ValueError(f"{name} = {now}, but it began with {was}")

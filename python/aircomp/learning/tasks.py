@@ -34,7 +34,7 @@ def make_task(settings: LearningSettings, count_devices: bool = False) -> Task:
     """Load the data and share it among the devices. Raises ValueError for what cannot be run.
 
     With `count_devices`, a `device_column` decides their number.
-    PyTorch, pandas and scikit-learn are slow to import, so each is loaded only where it is used.
+    PyTorch and scikit-learn are slow to import, so each is loaded only where it is used.
     """
     if names_code(settings.task):
         return load_task(settings)

@@ -33,7 +33,7 @@ def read_table(
     """
     path = Path(path).expanduser()
     if path.is_dir():
-        raise ValueError(f"{path}: it is a folder; name a table, or for IDX files the mnist task")
+        raise ValueError(f"{path}: it is a folder; name a table, or for IDX files mnist or softmax")
     if path.suffix.lower() == ".npz":
         with _named_failures(path):
             return read_array_table(path, target, device_column, ignore, classify)

@@ -52,12 +52,30 @@ def _why_no_feature(name: str, cells: list[str]) -> str | None:
     given = [cell for cell in cells if not is_missing(cell)]
     if not given:
         return "empty"
-    numbers = [cell for cell in given if is_number(cell) or cell.lower() in ("true", "false")]
-    if 2 * len(numbers) < len(given) and not all(map(is_value, cells)):
+    if _is_mostly_words(given) and not all(map(is_value, cells)):
         return "text"
-    if _ROW_LABEL.fullmatch(name) and all(map(_WHOLE.fullmatch, numbers)):
+    if _ROW_LABEL.fullmatch(name) and all(map(_WHOLE.fullmatch, filter(_is_plain_value, given))):
         return "row labels"
     return None
+
+
+def worded_features(file: TextIO, target: str | None) -> list[str]:
+    """The columns of yes and no, or of percentages, which version 0.1.0 left out as text."""
+    table = TextTable(file, target)
+    columns = {name: table.opening(place) for place, name in enumerate(table.names)}
+    return [
+        name
+        for name, cells in columns.items()
+        if _is_mostly_words(cells) and all(map(is_value, cells))
+    ]
+
+
+def _is_mostly_words(cells: list[str]) -> bool:
+    return 2 * sum(map(_is_plain_value, cells)) < len(cells)
+
+
+def _is_plain_value(cell: str) -> bool:
+    return is_number(cell) or cell.lower() in ("true", "false")
 
 
 def _classes(cells: list[str], lines: Sequence[int], name: str, mark: DecimalMark) -> NDArray[Any]:
