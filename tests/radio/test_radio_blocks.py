@@ -246,7 +246,8 @@ def test_a_device_that_never_hears_a_farewell_ends_with_the_cause(tmp_path):
     settings = settings_in(tmp_path, patience_s=0.1)
     flowgraph = gr.top_block()
     node = add_device(flowgraph, settings, 0)
-    flowgraph.connect(blocks.null_source(8), blocks.throttle(8, 1e4), node, blocks.null_sink(8))
+    radio = blocks.vector_source_c(np.zeros(10**6), tags=[tag(0, "rx_time", uhd_time(EPOCH, 0))])
+    flowgraph.connect(radio, blocks.throttle(8, 1e4), node, blocks.null_sink(8))
     with ThreadPoolExecutor(1) as pool:
         ending = pool.submit(aircomp.run, flowgraph, TIMEOUT_S)
         with closing(ServerLink(settings, 2)) as server:
