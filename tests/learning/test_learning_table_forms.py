@@ -161,7 +161,7 @@ def test_a_split_archive_gives_its_training_rows(tmp_path, caplog, target, test_
 
 
 def test_a_folder_points_to_the_task_that_reads_it(tmp_path):
-    with pytest.raises(ValueError, match=r"it is a folder; .* the mnist task"):
+    with pytest.raises(ValueError, match=r"it is a folder; .* mnist or softmax"):
         read_table(tmp_path, classify=True)
 
 

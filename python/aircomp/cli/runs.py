@@ -84,7 +84,7 @@ def outcome(latest: dict[str, float], rounds: int) -> str:
 
 def _stored_settings(out: Path, given: set[str]) -> Path | None:
     """The settings file of the run to resume, or None if the flags are to start it."""
-    from ..learning.run_folder import SETTINGS
+    from ..learning.storage.run_folder import SETTINGS
 
     if (out / SETTINGS).exists():
         return out / SETTINGS

@@ -37,7 +37,7 @@ def testbed(experiment: Path | None, out: Path | None, resume: bool, **flags: An
 
     from ..experiments.files import validated, with_places
     from ..experiments.testbed.bench import Bench
-    from ..learning.run_folder import numbered_folder
+    from ..learning.storage.run_folder import numbered_folder
     from .device_table import device_table
     from .progress import progress
 

@@ -34,7 +34,7 @@ def train(experiment: Path | None, out: Path | None, resume: bool, **flags: Any)
     """
     from ..experiments.files import validated, with_places
     from ..experiments.train import Run
-    from ..learning.run_folder import numbered_folder
+    from ..learning.storage.run_folder import numbered_folder
     from .progress import progress
 
     given = given_settings(Experiment, experiment, out, resume, flags)

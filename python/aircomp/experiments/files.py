@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from ..learning.formats import FORMAT
+from ..learning.storage.formats import FORMAT
 from ..runtime.own_code import names_code
 from ..schemes.catalogue import SCHEMES
 from ..schemes.checking import Model, checked, require_known

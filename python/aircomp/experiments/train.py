@@ -12,7 +12,7 @@ from ..learning.devices import Devices
 from ..learning.edge_devices_block import edge_devices
 from ..learning.learner_block import learner
 from ..learning.own_task import build_task
-from ..learning.run_folder import RunFolder
+from ..learning.storage.run_folder import RunFolder
 from ..learning.task import Task
 from ..learning.tasks import make_task
 from ..learning.training import Metrics, Training

@@ -7,8 +7,8 @@ from ..runtime.message_block import MessageBlock, Pace
 from ..runtime.own_code import BUILT_IN_PYTHON
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
 from ..schemes.settings import UPDATE_BY_KIND
-from .run_folder import RunFolder, numbered_folder, require_free, stored_update
 from .settings import LearningSettings
+from .storage.run_folder import RunFolder, numbered_folder, require_free, stored_update
 from .task import Task
 from .tasks import make_task
 from .training import Metrics, Training

@@ -7,13 +7,13 @@ import numpy as np
 from safetensors.numpy import load_file, save
 
 from ...learning.arrays import Doubles, Floats
-from ...learning.atomic import write_atomically
 from ...learning.dataset import Dataset
 from ...learning.linear.losses import Penalty, Squared
 from ...learning.linear.scaling import Scaling
 from ...learning.linear.task import LinearTask
 from ...learning.partitions import partition
 from ...learning.settings import LearningSettings
+from ...learning.storage.atomic import write_atomically
 from ...learning.task import Task
 
 

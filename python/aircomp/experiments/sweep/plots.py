@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...learning.figures import saved_figure
+from ...learning.storage.figures import saved_figure
 from ...runtime.own_code import names_code
 from ..statistics import Interval, draw_band, mean_interval
 

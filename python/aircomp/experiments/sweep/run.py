@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ...learning.fingerprint import fingerprint, first_fingerprint
+from ...learning.storage.fingerprint import fingerprint, first_fingerprint
 from ...runtime.own_code import names_code
 from ..folders import claim_folder
 from ..points import PointsFailed, Progress, result_path, run_points

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
-from .arrays import Doubles
+from ..arrays import Doubles
 from .figures import saved_figure
 
 _MOST_POINTS = 5000

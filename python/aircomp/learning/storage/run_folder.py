@@ -9,15 +9,15 @@ from pathlib import Path
 import yaml
 from safetensors.numpy import save
 
-from ..schemes.settings import WIRED_BY_HAND
+from ...schemes.settings import WIRED_BY_HAND
+from ..settings import LearningSettings
+from ..training import Metrics, Training
 from .atomic import write_atomically
 from .checkpoint import Checkpoint, read_checkpoint
 from .fingerprint import fingerprint
 from .formats import FORMAT
 from .metrics_file import MetricsFile
 from .resuming import require_same_data, require_same_loss, require_same_settings
-from .settings import LearningSettings
-from .training import Metrics, Training
 
 SETTINGS = "settings.yaml"
 _METRICS = "metrics.csv"

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from .training import Metrics
+from ..training import Metrics
 
 
 class MetricsFile:

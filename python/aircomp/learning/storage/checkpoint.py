@@ -8,7 +8,7 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from .arrays import State
+from ..arrays import State
 from .atomic import write_atomically
 from .formats import FORMAT
 

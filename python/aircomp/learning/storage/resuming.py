@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from ..runtime.own_code import is_from_python, names_code
+from ...runtime.own_code import is_from_python, names_code
+from ..settings import LearningSettings
+from ..training import Metrics, Training
 from .fingerprint import first_fingerprint
-from .settings import LearningSettings
-from .training import Metrics, Training
 
 _FREE_TO_CHANGE = ("rounds", "threads", "data")  # `data` may move, as its content is compared
 _NAMING_CODE = ("task", "scheme")
