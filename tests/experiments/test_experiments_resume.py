@@ -16,6 +16,7 @@ from gnuradio import aircomp, gr
 from gnuradio.aircomp.cli import main
 from gnuradio.aircomp.learning.storage import plot, run_folder
 from gnuradio.aircomp.learning.storage.checkpoint import read_checkpoint
+from gnuradio.aircomp.learning.tasks import make_task
 from safetensors.numpy import load_file, save_file
 from support.flowgraphs import run
 from support.processes import AIRCOMP, ENVIRONMENT, run_program
@@ -275,7 +276,7 @@ def test_a_data_folder_is_known_by_its_content(stored_by_first_version):
     if stored_by_first_version:
         path = Path("run/checkpoint.safetensors")
         outline = hashlib.sha256(b"'a' 6").hexdigest()
-        replace(read_checkpoint(path), data_fingerprint=outline).write(path)
+        replace(read_checkpoint(path), data_fingerprint=outline, version="0.1.0").write(path)
     assert train("run", data="images", rounds=4, resume=True)[-1]["round"] == 4
     Path("images/a").write_text("shirts")
     with pytest.raises(ValueError, match="data has changed"):
@@ -331,7 +332,25 @@ def test_a_flowgraphs_run_is_not_continued_over_another_link():
 def test_a_run_of_the_first_version_still_leaves_out_its_worded_columns():
     """These files stand for what users have stored. Never make them anew."""
     shutil.copytree(STORED / "worded", "run")
-    flags = "--rounds 6"
-    assert command(f"--resume --out run {flags}").exit_code == 0
+    flags = f"--rounds 6 --data {shutil.move('run/table.csv', '.')}"
     assert command(f"run/settings.yaml {flags} --out again").exit_code == 0
+    assert command(f"--resume --out run {flags}").exit_code == 0
     assert outcome("run")[0] == outcome("again")[0]
+
+
+def test_a_built_task_that_the_first_version_saved_as_digits_goes_on():
+    task = make_task(aircomp.LearningSettings(task="lasso", partition="label"))
+    aircomp.train("run", task, rounds=4)
+    path = Path("run/checkpoint.safetensors")
+    stored = read_checkpoint(path)
+    as_then = stored.settings | {"task": "digits", "partition": "equal"}
+    replace(stored, settings=as_then, version="0.1.0").write(path)
+    resumed = aircomp.train("run", task, True, rounds=8, radius=1000)
+    assert resumed[-1] == aircomp.train(task=task, rounds=8)[-1]
+
+
+@pytest.mark.parametrize("first", ["ppm-mv", aircomp.VoteScheme(np.arange(54))])
+def test_a_scheme_object_cannot_take_over_anothers_run(first):
+    train("run", scheme=first)
+    with pytest.raises(ValueError, match="but it began with"):
+        train("run", scheme=aircomp.VoteScheme(np.ones(54)), resume=True)

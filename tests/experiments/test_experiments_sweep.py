@@ -207,3 +207,16 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_table(sweep, tmp_path):
         assert len(list(tmp_path.glob("remote/points/*.json"))) < 24
         assert remote.wait() == 0
     assert Path("remote/results.csv").read_bytes() == Path("out/results.csv").read_bytes()
+
+
+def test_the_first_versions_points_on_a_table_are_computed_again(sweep, monkeypatch):
+    rows = np.random.default_rng(0).normal(size=(30, 3))
+    np.savetxt("table.csv", rows, delimiter=",", header="a,b,y", comments="")
+    text = "task: lasso\nrounds: 2\ngrid:\n  data: [none, table.csv]"
+    with monkeypatch.context() as patch:
+        patch.setattr("gnuradio.aircomp.experiments.sweep.run._revised", lambda job: job)
+        assert sweep(text).exit_code == 0
+    before, results = stored(), table()
+    assert sweep(text).exit_code == 0
+    assert before.items() < stored().items()
+    assert (len(stored()), table()) == (3, results)

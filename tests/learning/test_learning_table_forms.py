@@ -44,8 +44,6 @@ FORMS = {
     "tags": "tags," + HEADER + "".join(f"a;b|c,{line}" for line in LINES),
     "empty notes": HEADER.replace("\n", ",notes\n") + BODY.replace("\n", ",\n"),
     "one note": HEADER.replace("\n", ",notes\n") + BODY.replace("13.5", "13.5,redo"),
-    "total": NAMED + ",,,\nSumme,79.8,4063,58\nMittel,19.9,1016,14.5\n",
-    "ids as floats": NAMED.replace("sample", "id").replace("S", "").replace("0,2", "0.0,2"),
 }
 
 
@@ -75,6 +73,17 @@ def test_a_hash_is_no_part_of_a_name(read):
 
 def test_a_sentence_above_numbers_is_no_header(read):
     assert read(saved(header="on bench 3"), None).targets[0] == 20.5
+
+
+def test_a_total_ends_the_table(read, caplog):
+    twice = NAMED + NAMED.partition("\n")[2]
+    assert len(read(twice + ",,,\nSumme,159.5,8126,116\nMittel,19.9,1016,14.5\n")) == 8
+    assert "line 11 holds the sums of the rows above" in caplog.text
+    assert len(read("f,power\n1,2\n2,4\n3,6\n4,8\n10,20\n")) == 5
+
+
+def test_rows_that_mostly_start_with_a_hash_are_data(read):
+    assert len(read("unit,x,power\n0,1,2\n" + "".join(f"#{n},3,4\n" for n in range(9)))) == 10
 
 
 def test_a_doubling_series_has_no_total(read):
@@ -125,6 +134,8 @@ def test_devices_merge_only_as_whole_numbers(read, nodes, names):
         (NAMED.replace("S", "#").replace(",941", ""), False, "line 3 has 3 cells"),
         (HEADER + BODY.replace(".", ",", 1), False, "line 2 has 4 cells"),
         (NAMED.replace("S2", '"S2'), False, "line 4: .* is a quote left open"),
+        ("x,power\n-inf,noise\n1,a\n2,b\n3,a\n", True, "line 2, column x: -inf"),
+        ("x,z,power\n?,?,power\n1,1,a\n2,2,b\n", True, "line 2, column x: a value is missing"),
         ("x,power\n1,1.1\n2,1.10\n", True, "line 3, column power: '1.10' is spelt '1.1' above"),
         ("x,power\n1,EU\n2,NA\n", True, "line 3, .* if 'NA' is a label, rename it"),
         ("x,power\n1,a\n2,-\n", True, "line 3, column power: the label is missing"),
@@ -141,7 +152,7 @@ def test_a_doubt_or_a_fault_stops_the_reading(read, text, classify, cause):
         (HEADER.replace("temp", "") + BODY, "power", "line 2: '20.5' is in a first column with no"),
         (NAMED + "#old,9,9,9\n", "power", "line 6: '#old' is read as data"),
         (FORMS["units"], "power", "line 2 holds no number, and is left out as units"),
-        (FORMS["total"], "power", "line 7 holds the sums of the rows above"),
+        (FORMS["a named row switched off"], "power", "# are left out: 1, from line 6 on"),
         ("100,200,mod\n" + "1,2,am\n3,4,fm\n" * 3, "3", "a header, set `target` to 'mod'"),
     ],
 )

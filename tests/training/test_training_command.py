@@ -110,7 +110,10 @@ def test_flags_replace_the_files_settings(train, tmp_path):
     assert (used["rounds"], used["devices"], used["snr_db"]) == (1, 3, None)
 
 
-@pytest.mark.parametrize(("first", "second"), [("csc-mv", "csc-fast"), ("sgma", "csc-mv")])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("csc-mv", "csc-fast"), ("sgma", "csc-mv"), ("csc-fast --no-soft", "sgma")],
+)
 def test_a_runs_settings_with_another_scheme_take_that_schemes_defaults(
     train, tmp_path, first, second
 ):
@@ -119,6 +122,14 @@ def test_a_runs_settings_with_another_scheme_take_that_schemes_defaults(
     train(f"--scheme {second} --snr-db 7 --rounds 2 --out direct")
     assert (
         contents(tmp_path / "second")["metrics.csv"] == contents(tmp_path / "direct")["metrics.csv"]
+    )
+
+
+def test_a_runs_settings_with_its_own_scheme_stay_as_they_are(train, tmp_path):
+    train("--soft --update sign --rounds 2 --out first")
+    train("first/settings.yaml --scheme CSC-MV --out second")
+    assert (
+        contents(tmp_path / "second")["metrics.csv"] == contents(tmp_path / "first")["metrics.csv"]
     )
 
 

@@ -42,27 +42,23 @@ def given_settings(
     out: Path | None,
     resume: bool,
     flags: dict[str, Any],
+    complete: Callable[[Any], Any] = lambda settings: settings,
 ) -> dict[str, Any]:
     """Those of the file, or of the run to resume, with the flags' in their place."""
-    from ..experiments.files import read_for_another_scheme, read_settings, setting_value
+    from ..experiments.files import read_experiment, setting_value
 
+    flags = {name: setting_value(name, text) for name, text in flags.items() if text is not None}
     if resume and out is None:
         raise ValueError("--resume needs --out, the folder of the run")
     if resume and out and experiment is None:
-        experiment = _stored_settings(out, {name for name in flags if flags[name] is not None})
-    if experiment and flags["scheme"]:
-        given = read_for_another_scheme(experiment, model)
-    else:
-        given = read_settings(experiment, model.model_fields) if experiment else {}
-    if names_code(given.get("task")) and flags["task"] is None:
+        experiment = _stored_settings(out, set(flags))
+    given = read_experiment(experiment, model, flags, complete) if experiment else {}
+    if names_code(given.get("task")) and "task" not in flags:
         raise ValueError(
             f"{experiment} names a task that runs code, which a file alone may not do;"
             f" if you trust it, add --task {shlex.quote(given['task'])}"
         )
-    given |= {
-        name: setting_value(name, value) for name, value in flags.items() if value is not None
-    }
-    return given
+    return given | flags
 
 
 def resume_line(command: str, settings: BaseModel, out: Path) -> str:

@@ -37,11 +37,12 @@ def testbed(experiment: Path | None, out: Path | None, resume: bool, **flags: An
 
     from ..experiments.files import validated, with_places
     from ..experiments.testbed.bench import Bench
+    from ..experiments.testbed.configure import completed
     from ..learning.storage.run_folder import numbered_folder
     from .device_table import device_table
     from .progress import progress
 
-    given = given_settings(TestbedSettings, experiment, out, resume, flags)
+    given = given_settings(TestbedSettings, experiment, out, resume, flags, completed)
     settings = validated(TestbedSettings, given)
     with with_places(given):
         bench = Bench(settings)

@@ -2,10 +2,10 @@
 
 import re
 import shlex
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 
@@ -13,8 +13,10 @@ from ..learning.storage.formats import FORMAT
 from ..runtime.own_code import names_code
 from ..schemes.catalogue import SCHEMES
 from ..schemes.checking import Model, checked, require_known
-from ..schemes.settings import SchemeSettings
+from ..schemes.settings import SchemeSettings, as_choice
 from .migrations import migrated
+
+Linked = TypeVar("Linked", bound=SchemeSettings)
 
 _HAVE_THE_CHOICE_NONE = ("averaging",)
 _COLUMNS = ("target", "device_column", "ignore")
@@ -45,21 +47,30 @@ def setting_value(name: str, typed: Any) -> Any:
 
 def read_settings(path: Path, known: Collection[str]) -> dict[str, Any]:
     """The settings in a YAML file. A relative `data` path starts from the file's folder."""
-    settings = _read_file(path, known)
+    settings = migrated(_read_file(path, known))
     settings.pop("version", None)
     return settings
 
 
-def read_for_another_scheme(path: Path, model: type[SchemeSettings]) -> dict[str, Any]:
-    """The same without what a saved run took from its scheme, which would pass for a choice."""
+def read_experiment(
+    path: Path, model: type[Linked], flags: Mapping[str, Any], complete: Callable[[Linked], Linked]
+) -> dict[str, Any]:
+    """The settings in a file, for the flags to be laid over.
+
+    A run's own file holds what it took from its scheme, or from `complete`. For another scheme,
+    that is left out, as it would pass for a choice.
+    """
     settings = _read_file(path, model.model_fields)
-    if settings.pop("version", None) is None or str(settings.get("scheme")) not in SCHEMES:
+    if flags.get("data"):
+        settings["data"] = Path(flags["data"]).expanduser()
+    settings = migrated(settings)
+    was, now = str(settings.get("scheme")), as_choice(flags.get("scheme"))
+    if settings.pop("version", None) is None or was not in SCHEMES or now in (None, was):
         return settings
     saved = validated(model, settings)
-    fresh = model(scheme=saved.scheme)
-    return {
-        name: settings[name] for name in settings if getattr(saved, name) != getattr(fresh, name)
-    }
+    usual = complete(model(scheme=was, devices=saved.devices))
+    chosen = {name for name in settings if getattr(saved, name) != getattr(usual, name)}
+    return {name: settings[name] for name in chosen - {"update"}} | {"devices": saved.devices}
 
 
 def _read_file(path: Path, known: Collection[str]) -> dict[str, Any]:
@@ -73,7 +84,7 @@ def _read_file(path: Path, known: Collection[str]) -> dict[str, Any]:
         raise ValueError(f"{path} has format {found}, and this version reads format {FORMAT}")
     if isinstance(settings.get("data"), str):
         settings["data"] = path.parent / Path(settings["data"]).expanduser()
-    return migrated(settings)
+    return settings
 
 
 def read_mapping(

@@ -19,7 +19,7 @@ Progress = Callable[[int, int, str], None]
 Point = Mapping[str, Any]
 
 _FAILURES_LISTED = 20
-_SAME_NUMBERS_SINCE = "0.1.0"  # raised by a release that changes what a point computes
+_SAME_NUMBERS_SINCE = "0.1.0"  # raised by a release that changes what all points compute
 
 
 class PointsFailed(ValueError):

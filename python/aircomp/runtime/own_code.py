@@ -13,7 +13,7 @@ from typing import Any
 
 _MODULE_PREFIX = "aircomp_own_"
 BUILT_IN_PYTHON = "python"
-"""Stands in a run's settings for a task, or with a number a scheme, that was given as an object."""
+"""Stands in a run's settings for a task, and begins the name of a scheme, given as an object."""
 
 
 def names_code(setting: object) -> bool:
@@ -23,7 +23,9 @@ def names_code(setting: object) -> bool:
 
 
 def is_from_python(setting: object) -> bool:
-    return isinstance(setting, str) and bool(re.fullmatch(rf"{BUILT_IN_PYTHON}(-\d+)?", setting))
+    return isinstance(setting, str) and bool(
+        re.fullmatch(rf"{BUILT_IN_PYTHON}(-[0-9a-f]+-\d+)?", setting)
+    )
 
 
 def short_name(setting: str) -> str:

@@ -1,6 +1,10 @@
 """The schemes by name."""
 
+import sys
+import zlib
 from typing import Any
+
+import numpy as np
 
 from ..runtime.own_code import BUILT_IN_PYTHON, is_from_python, names_code, own_code
 from .scheme import LEARNING_DEFAULTS, AnalogScheme, IdealScheme, Scheme, VoteScheme
@@ -39,9 +43,13 @@ _HANDED_OVER: dict[str, Scheme] = {}
 
 
 def name_for(scheme: Scheme) -> str:
-    """A name by which settings can refer to this object, in this process."""
+    """A name by which settings can refer to this object: a digest of its parts, and a number."""
+    if not isinstance(scheme, Scheme):
+        raise ValueError(f"scheme must be a name or a scheme, such as VoteScheme(), not {scheme}")
+    with np.printoptions(threshold=sys.maxsize):
+        digest = zlib.crc32(repr(scheme).encode())
     names = (name for name, known in _HANDED_OVER.items() if known is scheme)
-    name = next(names, f"{BUILT_IN_PYTHON}-{len(_HANDED_OVER) + 1}")
+    name = next(names, f"{BUILT_IN_PYTHON}-{digest:08x}-{len(_HANDED_OVER) + 1}")
     _HANDED_OVER[name] = scheme
     return name
 

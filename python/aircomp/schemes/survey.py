@@ -16,6 +16,7 @@ Doubles = NDArray[np.float64]
 
 STANDARD_ERROR = 0.08  # in sensors; half a sensor is then over six of them
 _SIGMAS = 6
+_SIGMAS_OF_A_COUNT = 3  # below which it is taken for noise, lest that raise an alarm
 _LEAST_ROUNDS = 40  # for their scatter to tell the standard error
 _MOST_ROUNDS = 100_000
 _MOST_EDGES = 10_000
@@ -123,7 +124,9 @@ class Tally:
                 f"the link miscounts known answers by {miss:.2g} sensors. A survey needs a scheme"
                 " that gives means, with no clipping, and sensors that arrive equally strong"
             )
-        counts = np.rint(reaching).clip(0, sensors)
+        counts = np.where(
+            reaching < _SIGMAS_OF_A_COUNT * error, 0, np.rint(reaching).clip(0, sensors)
+        )
         counts[0] = sensors
         mean = self.edges[0] + np.ptp(self.edges) * np.clip(scaled / sensors, 0, 1)
         falling = np.minimum.accumulate(counts).astype(np.int64)

@@ -5,7 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ...learning.storage.fingerprint import fingerprint, first_fingerprint
+from ...learning.storage.fingerprint import fingerprint
+from ...learning.storage.migrations import first_fingerprint
 from ...runtime.own_code import names_code
 from ..folders import claim_folder
 from ..points import PointsFailed, Progress, result_path, run_points
@@ -19,14 +20,12 @@ from .plots import plot_curves, plot_results, spell
 def run_sweep(grid: Grid, out: Path, progress: Progress, scheduler: str | None = None) -> None:
     """Leave results.csv and its plots in `out`. If points failed, then raise PointsFailed."""
     _, work = MEASURES[grid.measure]
+    jobs = list(map(_revised, _jobs(grid, cache(fingerprint))))
     folder = out / "points"
     claim_folder(out, "a sweep")
     kept = set(folder.glob("*.json"))
-    for digest in fingerprint, first_fingerprint:
-        jobs = _jobs(grid, cache(digest))
-        if not kept or not kept.isdisjoint(result_path(work, job, folder) for job in jobs):
-            break
-    else:
+    first_jobs = _jobs(grid, cache(first_fingerprint))
+    if kept and kept.isdisjoint(result_path(work, job, folder) for job in jobs + first_jobs):
         raise FileExistsError(
             f"{out} holds a sweep with other settings or data; choose another folder"
         )
@@ -44,6 +43,14 @@ def _jobs(grid: Grid, digest: Callable[[Path], str]) -> list[dict[str, Any]]:
         {"settings": point} | {name: digest(path) for name, path in _inputs(point).items()}
         for point in grid.points
     ]
+
+
+def _revised(job: dict[str, Any]) -> dict[str, Any]:
+    """Version 0.1.0 read some tables otherwise and held models in a ball, so these run again."""
+    is_as_then = (
+        job.keys().isdisjoint({"data", "task_code"}) and job["settings"].get("task") != "mnist"
+    )
+    return job if is_as_then else job | {"revision": "2"}
 
 
 def _save(grid: Grid, results: list[Any], out: Path) -> None:

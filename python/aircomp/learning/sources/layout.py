@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from statistics import mode
 
 from .columns import USUAL_TARGETS, warn
-from .numerals import is_number, is_value, is_word
+from .numerals import is_missing, is_number, is_value, is_word
 from .rows import Row, without_prose
 
 _TAG = re.compile("#(?! )")
+_INFINITY = re.compile("(?i)[-+−]?inf(inity)?")
 
 
 class Pattern:
@@ -46,10 +47,10 @@ class Pattern:
         """A `#` starts prose, or a row that is switched off. It also starts #1, #N/A and DTMF."""
         if not row.hashed or any("\n" in cell for cell in row.cells[1:]):
             return False
-        if (rest := row.cells[0].lstrip("# ")) and _shape(rest) in self._first_cells:
-            return True
         if self._mostly_hashed and not row.text.startswith("# "):
             return False
+        if (rest := row.cells[0].lstrip("# ")) and _shape(rest) in self._first_cells:
+            return True
         if len(row.cells) < self.width or any(row.cells[self.width :]):
             return True
         words = [is_word(cell) for cell in self._number_cells(row) if not _TAG.match(cell)]
@@ -110,9 +111,13 @@ def find_layout(rows: Sequence[Row], target: str | None) -> Layout:
         return Layout(pattern, body[0].line, places, names, named=False)
 
     header = max(candidates, key=lambda row: _merit(row, pattern, target))
-    for row in headers:
-        if row.line > header.line:
-            warn(f"line {row.line} holds no number, and is left out as units: {row.text.strip()}")
+    match [row for row in headers if row.line > header.line]:
+        case [units] if not any(_INFINITY.fullmatch(cell) for cell in units.cells):
+            warn(
+                f"line {units.line} holds no number, and is left out as units: {units.text.strip()}"
+            )
+        case [first, *_]:  # data, whose faults are to be named
+            body = [row for row in table if row.line >= first.line]
     return _named_layout(header, body, pattern)
 
 
@@ -141,7 +146,8 @@ def _headers(table: list[Row], pattern: Pattern, target: str | None) -> list[Row
         for row in others:
             if pattern.is_data(row):
                 return headers
-            if pattern.is_heading(row) or row.names(target):
+            has_gaps = any(cell and is_missing(cell) for cell in row.cells)
+            if pattern.is_heading(row) or (row.names(target) and not has_gaps):
                 headers.append(row)
     return headers[:1]
 

@@ -54,7 +54,7 @@ def _why_no_feature(name: str, cells: list[str]) -> str | None:
         return "empty"
     if _is_mostly_words(given) and not all(map(is_value, cells)):
         return "text"
-    if _ROW_LABEL.fullmatch(name) and all(map(_WHOLE.fullmatch, filter(_is_plain_value, given))):
+    if _ROW_LABEL.fullmatch(name) and all(map(str.isdecimal, given)):
         return "row labels"
     return None
 

@@ -15,12 +15,13 @@ from ..arrays import Doubles
 from .bulk import is_bare_number, split_columns
 from .columns import MAX_MAGNITUDE, check_size, first_unusable, tidy, warn
 from .layout import find_layout
-from .numerals import DecimalMark, decimal_mark, is_missing, marks_that_read, parse_value
+from .numerals import DecimalMark, decimal_mark, is_missing, is_number, marks_that_read, parse_value
 from .rows import Line, Row, end_of_file, find_separator, read_rows
 
 _OPENING_LINES = 200
 _BLOCK_CELLS = 200_000
 _SUMMARY_ROWS = 5
+_LEAST_SUMMED_ROWS = 8  # fewer may add up to a real row by chance
 
 
 class _Block(NamedTuple):
@@ -49,6 +50,7 @@ class TextTable:
 
     def __init__(self, file: TextIO, heading: str | None = None) -> None:
         self._file = file
+        self._switched_off: set[int] = set()
         lines = list(islice((line for line in self._lines() if line[1].strip()), _OPENING_LINES))
         self._separator = find_separator(lines, heading)
         rows = list(islice(read_rows(self._lines(), self._separator), _OPENING_LINES))
@@ -81,6 +83,8 @@ class TextTable:
                 column.extend(map(tidied, cells))
 
         values = np.frombuffer(numbers).reshape(len(lines), len(number_places))
+        if off := self._switched_off:
+            warn(f"rows that start with # are left out: {len(off):,}, from line {min(off)} on")
         if (end := _first_total(values)) is not None:
             warn(f"line {lines[end]} holds the sums of the rows above, so the table ends before it")
             lines, values, texts = lines[:end], values[:end], [column[:end] for column in texts]
@@ -100,6 +104,8 @@ class TextTable:
         for row in read_rows(lines, self._separator, chain(later, end_of_file())):
             if not self._layout.pattern.is_comment(row):
                 yield Row(row.line, row.text, self._layout.cells_of(row))
+            elif len(row.cells) == self._layout.pattern.width and any(map(is_number, row.cells)):
+                self._switched_off.add(row.line)
 
     def _decimal_mark(self, places: Sequence[int]) -> DecimalMark:
         points_may_group = self._separator in ";\t"
@@ -195,9 +201,9 @@ def _check_labels(cells: list[str], lines: Sequence[int], name: str) -> None:
 def _first_total(values: Doubles) -> int | None:
     """The first of the closing rows that sums those above it, in whatever language it says so."""
     whole = values.sum(axis=0)
-    for end in range(max(len(values) - _SUMMARY_ROWS, 3), len(values)):
+    for end in range(max(len(values) - _SUMMARY_ROWS, _LEAST_SUMMED_ROWS), len(values)):
         row, above = values[end], whole - values[end:].sum(axis=0)
-        sums = np.isclose(row, above, rtol=0.01, atol=0)  # cells are saved as rounded for show
+        sums = np.isclose(row, above, rtol=0.01, atol=0) & (row != 0)  # cells are rounded for show
         # Each step of a doubling series is nearly such a sum too.
         if sums.mean() > 0.5 and (sums & (abs(row) > 2 * abs(values[:end]).max(axis=0))).any():
             return end

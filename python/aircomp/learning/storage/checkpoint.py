@@ -1,7 +1,8 @@
 """All that a run needs to go on, as a safetensors file: arrays and text, never code."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from safetensors.numpy import save
 
 from ..arrays import State
 from .atomic import write_atomically
-from .formats import FORMAT
+from .formats import FIRST_VERSION, FORMAT
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Checkpoint:
     settings: dict[str, Any]
     data_fingerprint: str
     state: State
+    version: str = field(default_factory=lambda: version("gr-aircomp"))
 
     @property
     def round(self) -> int:
@@ -26,6 +28,7 @@ class Checkpoint:
     def write(self, path: Path) -> None:
         metadata = {
             "format": str(FORMAT),
+            "version": self.version,
             "settings": json.dumps(self.settings),
             "data_fingerprint": self.data_fingerprint,
         }
@@ -40,7 +43,12 @@ def read_checkpoint(path: Path) -> Checkpoint:
                 names = {"round", *file.keys()}
                 state = {name: file.get_tensor(name) for name in names}
                 settings = dict(json.loads(metadata["settings"]))
-                return Checkpoint(settings, metadata["data_fingerprint"], state)
+                return Checkpoint(
+                    settings,
+                    metadata["data_fingerprint"],
+                    state,
+                    metadata.get("version", FIRST_VERSION),
+                )
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
         raise ValueError(f"{path} is damaged, or is no checkpoint: {error}") from None
     raise ValueError(f"{path} has format {metadata['format']}, and this version reads {FORMAT}")

@@ -9,20 +9,12 @@ _CHUNK_BYTES = 1 << 20
 def fingerprint(path: Path) -> str:
     """A digest of a file's content, or of the content of a folder's files."""
     digest = hashlib.sha256()
-    for part in _files_in(path) if path.is_dir() else [path]:
+    for part in files_in(path) if path.is_dir() else [path]:
         with part.open("rb") as file:
             while chunk := file.read(_CHUNK_BYTES):
                 digest.update(chunk)
     return digest.hexdigest()
 
 
-def first_fingerprint(path: Path) -> str:
-    """What version 0.1.0 stored, which for a folder covers only its files' names and sizes."""
-    if not path.is_dir():
-        return fingerprint(path)
-    outline = "".join(f"{part.name!a} {part.stat().st_size}" for part in _files_in(path))
-    return hashlib.sha256(outline.encode()).hexdigest()
-
-
-def _files_in(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     return sorted(filter(Path.is_file, folder.iterdir()))

@@ -1,3 +1,5 @@
 """The version of what users store: experiment files and the files of a run."""
 
 FORMAT = 1
+FIRST_VERSION = "0.1.0"
+"""Of the module. Its files are migrated, and its checkpoints name no version."""

@@ -3,10 +3,9 @@
 import math
 from typing import Any
 
-from ...runtime.own_code import is_from_python, names_code
+from ...runtime.own_code import BUILT_IN_PYTHON, is_from_python, names_code
 from ..settings import LearningSettings
 from ..training import Metrics, Training
-from .fingerprint import first_fingerprint
 
 _FREE_TO_CHANGE = ("rounds", "threads", "data")  # `data` may move, as its content is compared
 _NAMING_CODE = ("task", "scheme")
@@ -24,8 +23,6 @@ def require_same_settings(stored: dict[str, Any], settings: LearningSettings) ->
         if not _may_be_the_same(stored[name], now):
             raise ValueError(f"{name} = {now}, but it began with {stored[name]}")
     before = type(settings)(**stored | code)
-    if set(before.ignore) < set(settings.ignore):  # had they been features, the model won't fit
-        before = before.model_copy(update={"ignore": settings.ignore})
     for name, was in before:
         if (now := getattr(settings, name)) != was and name not in _FREE_TO_CHANGE:
             raise ValueError(f"{name} = {now}, but it began with {was}")
@@ -35,16 +32,12 @@ def require_same_settings(stored: dict[str, Any], settings: LearningSettings) ->
 
 
 def _may_be_the_same(was: str, now: str) -> bool:
-    """A file of code may move or be mended, and an object from Python has no name to compare."""
+    """A file of code may move or be mended, and a task may pass between a file and Python."""
     if names_code(was) and names_code(now):
         return was.rpartition(":")[2] == now.rpartition(":")[2]
-    return now == was or is_from_python(now) or (is_from_python(was) and names_code(now))
-
-
-def require_same_data(was: str, now: str, settings: LearningSettings) -> None:
-    """Takes the fingerprints."""
-    if was != now and not (settings.data and was == first_fingerprint(settings.data.expanduser())):
-        raise ValueError("its data has changed")
+    if is_from_python(was) and is_from_python(now):
+        return was.rpartition("-")[0] == now.rpartition("-")[0]
+    return now == was or (BUILT_IN_PYTHON in (was, now) and (names_code(was) or names_code(now)))
 
 
 def require_same_loss(row: Metrics, training: Training) -> None:

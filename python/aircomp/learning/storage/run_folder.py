@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import replace
-from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 
@@ -17,7 +16,8 @@ from .checkpoint import Checkpoint, read_checkpoint
 from .fingerprint import fingerprint
 from .formats import FORMAT
 from .metrics_file import MetricsFile
-from .resuming import require_same_data, require_same_loss, require_same_settings
+from .migrations import migrated
+from .resuming import require_same_loss, require_same_settings
 
 SETTINGS = "settings.yaml"
 _METRICS = "metrics.csv"
@@ -134,7 +134,7 @@ class RunFolder:
             stored = self._stored(settings)
             self._training.restore(stored.state)
             self._latest = replace(self._latest, state=stored.state)
-        header = {"format": FORMAT, "version": version("gr-aircomp")}
+        header = {"format": FORMAT, "version": self._latest.version}
         if "scheme" not in self._latest.settings:
             header["scheme"] = WIRED_BY_HAND
         text = yaml.safe_dump(header | self._latest.settings, sort_keys=False, allow_unicode=True)
@@ -145,10 +145,13 @@ class RunFolder:
 
     def _stored(self, settings: LearningSettings) -> Checkpoint:
         """The checkpoint from which these settings go on as they would have in an unbroken run."""
-        stored = read_checkpoint(self.path / _CHECKPOINT)
+        stored = migrated(
+            read_checkpoint(self.path / _CHECKPOINT), self._latest, self._training.task
+        )
         try:
             rounds = require_same_settings(stored.settings, settings).rounds
-            require_same_data(stored.data_fingerprint, self._latest.data_fingerprint, settings)
+            if stored.data_fingerprint != self._latest.data_fingerprint:
+                raise ValueError("its data has changed")
             self._training.restore(stored.state)
             require_same_loss(self._metrics.row(stored.round), self._training)
         except ValueError as error:
