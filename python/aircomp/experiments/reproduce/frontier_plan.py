@@ -51,19 +51,20 @@ MNIST = Course(
     steps={
         BASELINE: _steps("constant", 0.002)
         + _steps("constant", 0.002, averaging="k-weighted")
-        + _steps("inverse-sqrt", 0.005, 0.01, 0.02),
+        + _steps("inverse-sqrt", 0.005, 0.007, 0.01, 0.014, 0.02)
+        + _steps("inverse-sqrt", 0.01, 0.02, 0.04, averaging="k-weighted"),
         FAST: _steps("inverse-sqrt", 0.04),
     },
     first_evaluation=25,
     tuning_rounds=120,
-    rounds=400,
+    rounds=800,
     rival_rounds={
         "sgma": 100,
-        "fsk-mv": 100,
-        "obda-scrambled": 100,
-        "obda": 50,
-        "ppm-mv": 50,
-        "csc-mean": 25,
+        "fsk-mv": 400,
+        "obda-scrambled": 400,
+        "obda": 200,
+        "ppm-mv": 200,
+        "csc-mean": 100,
     },
     seeds=(1, 2, 3),
 )
