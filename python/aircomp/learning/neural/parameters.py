@@ -38,15 +38,16 @@ def training_norms(module: nn.Module) -> list[_BatchNorm]:
 
 
 def flatten(parts: Sequence[Tensor], vector: Floats) -> None:
-    for place, part in zip(_views(vector, parts), parts, strict=True):
-        place.copy_(_real(part))
+    reals = list(map(_real, parts))
+    for place, part in zip(_views(vector, reals), reals, strict=True):
+        place.copy_(part)
 
 
 def load(module: nn.Module, model: Floats) -> None:
-    parameters = trained(module)
+    parameters = list(map(_real, trained(module)))
     # PyTorch warns about a view of a read-only array, which a model from a message may be.
     for parameter, part in zip(parameters, _views(model.copy(), parameters), strict=True):
-        _real(parameter).copy_(part)
+        parameter.copy_(part)
 
 
 def size_of(parts: Sequence[Tensor]) -> int:
@@ -64,6 +65,6 @@ def _real(tensor: Tensor) -> Tensor:
 
 def _views(vector: Floats, like: Sequence[Tensor]) -> list[Tensor]:
     """The parts of a flat vector, each in the shape of its tensor."""
-    shapes = [_real(tensor).shape for tensor in like]
+    shapes = [tensor.shape for tensor in like]
     parts = torch.split(torch.from_numpy(vector), [shape.numel() for shape in shapes])
     return [part.view(shape) for part, shape in zip(parts, shapes, strict=True)]
