@@ -1,7 +1,8 @@
 """What the commands that train share: their arguments, and how they word a run's state."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -61,15 +62,18 @@ def given_settings(
     return given | flags
 
 
-def resume_line(command: str, settings: BaseModel, out: Path) -> str:
-    """The command that goes on with a run. It names any code again, as a file alone may not."""
-    code = [
-        word
-        for name, value in settings
-        if name in ("task", "scheme") and names_code(value)
-        for word in (f"--{name}", value)
-    ]
-    return shlex.join(["aircomp", command, "--resume", "--out", str(out), *code])
+@contextmanager
+def telling_how_to_resume(command: str, settings: BaseModel, out: Path) -> Iterator[None]:
+    """On Ctrl-C, print the command that goes on. It names any code, as a file alone may not."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        words = ["aircomp", command, "--resume", "--out", str(out)]
+        for name, value in settings:
+            if name in ("task", "scheme") and names_code(value):
+                words += f"--{name}", value
+        click.echo(f"To go on: {shlex.join(words)}", err=True)
+        raise
 
 
 def outcome(latest: dict[str, float], rounds: int) -> str:

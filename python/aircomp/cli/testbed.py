@@ -11,7 +11,7 @@ from ..radio import settings as radio
 from ..radio.virtual.settings import HardwareSettings
 from ..schemes import settings as link
 from .options import with_settings
-from .runs import given_settings, outcome, resume_line, run_command, scores
+from .runs import given_settings, outcome, run_command, scores, telling_how_to_resume
 
 
 @with_settings(
@@ -60,11 +60,8 @@ def testbed(experiment: Path | None, out: Path | None, resume: bool, **flags: An
                 status = f"{scores(latest)}, {heard} of {len(devices)} devices heard"
                 show(int(latest["round"]), settings.rounds, status)
 
-        try:
+        with telling_how_to_resume("testbed", settings, out):
             bench.play(out, observe, resume)
-        except KeyboardInterrupt:
-            click.echo(f"To go on: {resume_line('testbed', settings, out)}", err=True)
-            raise
     if devices:
         Console().print(device_table(devices))
     click.echo(outcome(latest, settings.rounds))

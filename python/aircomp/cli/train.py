@@ -10,7 +10,7 @@ from ..learning.settings import LearningSettings
 from ..runtime.own_code import short_name
 from ..schemes import settings as link
 from .options import with_settings
-from .runs import given_settings, outcome, resume_line, run_command, scores
+from .runs import given_settings, outcome, run_command, scores, telling_how_to_resume
 
 
 @with_settings(
@@ -53,10 +53,7 @@ def train(experiment: Path | None, out: Path | None, resume: bool, **flags: Any)
             latest.update(metrics)
             show(int(metrics["round"]), settings.rounds, scores(latest))
 
-        try:
+        with telling_how_to_resume("train", settings, out):
             run.play(out, report, resume)
-        except KeyboardInterrupt:
-            click.echo(f"To go on: {resume_line('train', settings, out)}", err=True)
-            raise
     click.echo(outcome(latest, settings.rounds))
     click.echo(f"Metrics, model and plot are in {out}")

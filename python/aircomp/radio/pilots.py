@@ -1,6 +1,7 @@
 """The pilots before each burst's payload: a slot for each device."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,6 +71,7 @@ class Pilots:
         )
 
 
+@cache
 def _presence(antennas: int) -> float:
     """A pilot's least peak over the median. Noise adds an exponential a period and antenna."""
     rare, median = gammainccinv(_REPEATS * antennas, [_FALSE_ALARMS, 0.5])

@@ -20,11 +20,12 @@ from .plots import plot_curves, plot_results, spell
 def run_sweep(grid: Grid, out: Path, progress: Progress, scheduler: str | None = None) -> None:
     """Leave results.csv and its plots in `out`. If points failed, then raise PointsFailed."""
     _, work = MEASURES[grid.measure]
-    jobs = list(map(_revised, _jobs(grid, cache(fingerprint))))
+    digest = cache(fingerprint)
+    jobs = list(map(_revised, _jobs(grid, digest)))
     folder = out / "points"
     claim_folder(out, "a sweep")
     kept = set(folder.glob("*.json"))
-    first_jobs = _jobs(grid, cache(first_fingerprint))
+    first_jobs = _jobs(grid, cache(lambda path: first_fingerprint(path, digest(path))))
     if kept and kept.isdisjoint(result_path(work, job, folder) for job in jobs + first_jobs):
         raise FileExistsError(
             f"{out} holds a sweep with other settings or data; choose another folder"

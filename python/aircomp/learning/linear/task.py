@@ -136,7 +136,7 @@ class LinearTask(Task):
         if update == "sign":
             return Steps(self._problem.sign_step, "inverse-sqrt", "tail")
         # Two digits, so that the rounding of a threaded BLAS cannot reach the results.
-        size = float(f"{self._problem.step / self._curvature():.2g}")
+        size = float(f"{self._problem.step / self._curvature:.2g}")
         return Steps(size, self._problem.step_rule, "tail")
 
     def optimum(self) -> Floats:
@@ -167,15 +167,13 @@ class LinearTask(Task):
         moments: Doubles = np.einsum("ri,rj->ij", joined, joined) / len(joined)
         return moments
 
+    @cached_property
     def _curvature(self) -> float:
         """The squared loss's largest curvature, raised by the scatter of a round's few rows."""
-        features = self._features
-        scatter = np.einsum("ij,ij", features, features, dtype=np.float64) / (
-            self.devices * self._shards.batch
-        )
-        return float(
-            (_largest_singular_value(features) ** 2 + scatter) / len(features) + self._penalty.l2
-        )
+        features, rows_a_round = self._features, self.devices * self._shards.batch
+        scatter = np.einsum("ij,ij", features, features, dtype=np.float64) / rows_a_round
+        largest = _largest_singular_value(features) ** 2
+        return float((largest + scatter) / len(features) + self._penalty.l2)
 
     def _design(self, data: Dataset) -> Doubles:
         return np.column_stack([self._scaling(data.inputs), np.ones(len(data))])

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...runtime.own_code import BUILT_IN_PYTHON
 from ..task import Task
 from .checkpoint import Checkpoint
-from .fingerprint import files_in, fingerprint
+from .fingerprint import files_in
 from .formats import FIRST_VERSION
 
 
@@ -26,14 +26,15 @@ def migrated(stored: Checkpoint, now: Checkpoint, task: Task) -> Checkpoint:
         stored, settings=stored.settings | {name: now.settings[name] for name in untold}
     )
     data = now.settings["data"]
-    if data and stored.data_fingerprint == first_fingerprint(Path(data).expanduser()):
+    as_then = data and first_fingerprint(Path(data).expanduser(), now.data_fingerprint)
+    if stored.data_fingerprint == as_then:
         return replace(stored, data_fingerprint=now.data_fingerprint)
     return stored
 
 
-def first_fingerprint(path: Path) -> str:
-    """For a folder, it covered only its files' names and sizes."""
+def first_fingerprint(path: Path, todays: str) -> str:
+    """For a folder, it covered only its files' names and sizes. A file's is as today's."""
     if not path.is_dir():
-        return fingerprint(path)
+        return todays
     outline = "".join(f"{part.name!a} {part.stat().st_size}" for part in files_in(path))
     return hashlib.sha256(outline.encode()).hexdigest()

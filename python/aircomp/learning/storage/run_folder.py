@@ -48,9 +48,11 @@ def require_free(path: Path, resume: bool) -> None:
     can_resume = (path / _CHECKPOINT).exists()
     if can_resume and (resume or _has_no_round(path)):
         return
-    # A run that was killed as it began has left its settings, and an empty table.
     names = [_METRICS, _MODEL, _PLOT, _CHECKPOINT, _BRANCH]
-    for file in (path / name for name in names + [SETTINGS] * (not (path / _METRICS).exists())):
+    # A run that was killed as it began has left its settings, beside an empty table.
+    if not (path / _METRICS).exists():
+        names.append(SETTINGS)
+    for file in (path / name for name in names):
         if file.exists() and file.stat().st_size > 0:
             advice = ", or resume that run" if can_resume else ", as it has no checkpoint"
             raise FileExistsError(
