@@ -15,7 +15,15 @@ from gnuradio.aircomp.radio.control import messages
 from gnuradio.aircomp.radio.control.addresses import checked_address
 from gnuradio.aircomp.radio.control.device_link import DeviceLink
 from gnuradio.aircomp.radio.control.keys import Keyring, make_keys
-from gnuradio.aircomp.radio.control.messages import DOWNLINK, UPLINK, Feedback, Offer, Ping, Status
+from gnuradio.aircomp.radio.control.messages import (
+    DOWNLINK,
+    UPLINK,
+    Farewell,
+    Feedback,
+    Offer,
+    Ping,
+    Status,
+)
 from gnuradio.aircomp.radio.control.roster import Roster
 from gnuradio.aircomp.radio.control.server_link import ServerLink
 from hypothesis import given, settings
@@ -289,3 +297,23 @@ def test_a_round_waits_for_its_quorum_and_names_who_is_missing(tmp_path, opened,
     assert eventually(lambda: gathered([0]) or (waiting in caplog.messages and "waits")) == "waits"
     eventually(lambda: gathered([0, 2]))
     assert caplog.messages[-1] == "Round 7 goes on without devices 1, 3"
+
+
+def test_a_farewell_outlasts_the_server_that_said_it(tmp_path, opened):
+    given = settings_in(tmp_path, patience_s=0.01)
+    device = opened(DeviceLink(given, 0))
+    with closing(ServerLink(given, 2)) as server:
+        heard_from(server, device)
+        server.send(0, Farewell)
+    time.sleep(0.1)  # as busy as a device that computes
+    device.report()
+    assert [order.kind for order, _ in eventually(lambda: list(device.receive()))] == ["farewell"]
+
+
+def test_a_server_that_never_said_a_word_still_counts_as_lost(tmp_path, opened):
+    given = settings_in(tmp_path, patience_s=0.01)
+    device = opened(DeviceLink(given, 0))
+    with closing(ServerLink(given, 2)) as server:
+        heard_from(server, device)
+    with pytest.raises(ConnectionError, match="has been gone"):
+        eventually(device.report)

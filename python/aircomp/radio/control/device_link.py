@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import zmq
 from numpy.typing import NDArray
+from zmq.utils.monitor import recv_monitor_message
 
 from ..settings import RadioSettings
 from .keys import SERVER, Keyring, device_name
@@ -32,9 +33,13 @@ class DeviceLink(ControlLink):
         self._status: dict[str, Any] = {"device": device, "settings": settings.shared()}
         self._beat_due = 0.0
         self._redial_due = time.monotonic() + _REDIAL_S
-        self._has_complained = self._has_met_server = False
+        self._has_complained = self._has_met_server = self._is_connected = False
         self._patience_s, self._contact_at = settings.patience_s or math.inf, 0.0
-        self._socket.immediate = True  # so that no old status waits for a connection
+        # The option `immediate` would also tell whether there is a connection, but with it ZeroMQ
+        # throws away what is unread when the server hangs up, such as its farewell.
+        self._monitor = self._socket.get_monitor_socket(
+            zmq.EVENT_HANDSHAKE_SUCCEEDED | zmq.EVENT_DISCONNECTED
+        )
         if keyring:
             self._socket.curve_publickey = keyring.public
             self._socket.curve_secretkey = keyring.secret
@@ -44,6 +49,12 @@ class DeviceLink(ControlLink):
         except zmq.ZMQError as error:
             self.close()
             raise OSError(f"can't call {self._address}: {zmq.strerror(error.errno)}") from None
+
+    def close(self) -> None:
+        self._socket.disable_monitor()
+        self._monitor.close()
+        self._socket.linger = 0  # a last status is of no use
+        super().close()
 
     def receive(self) -> Iterator[tuple[Order, NDArray[np.float32]]]:
         """The valid messages that have come, each with its array."""
@@ -59,7 +70,7 @@ class DeviceLink(ControlLink):
                 self._refuse(cause)
             else:
                 self._note_contact()
-                self._has_complained, self._has_met_server = False, True
+                self._has_complained = False
                 yield order, model
 
     def report(self, **changes: Any) -> None:
@@ -70,23 +81,38 @@ class DeviceLink(ControlLink):
 
     def beat(self) -> None:
         """Send the status, if it is due."""
+        self._follow_connection()
         now = time.monotonic()
         if now < self._beat_due:
             return
+        if self._is_connected and self._send_status():  # no old status waits for a connection
+            self._beat_due = now + HEARTBEAT_S
+            self._note_contact()
+        elif self.has_mail:
+            return
+        elif self._has_met_server and now > self._contact_at + self._patience_s:
+            raise ConnectionError(
+                f"the server at {self._address} has been gone for {self._patience_s:g} s, so"
+                " it has finished or failed; raise patience_s to wait longer for a restart"
+            )
+        elif now > self._redial_due:
+            self._redial()
+
+    def _follow_connection(self) -> None:
+        while self._monitor.poll(0):
+            event = recv_monitor_message(self._monitor)["event"]
+            self._is_connected = event == zmq.EVENT_HANDSHAKE_SUCCEEDED
+            if self._is_connected:
+                self._has_met_server = True
+                self._note_contact()
+
+    def _send_status(self) -> bool:
         status = Status(**self._stamps.next(), **self._status)
         try:
             self._socket.send(UPLINK.encode(status), zmq.NOBLOCK)
         except zmq.Again:
-            if self._has_met_server and now > self._contact_at + self._patience_s:
-                raise ConnectionError(
-                    f"the server at {self._address} has been gone for {self._patience_s:g} s, so"
-                    " it has finished or failed; raise patience_s to wait longer for a restart"
-                ) from None
-            if now > self._redial_due:
-                self._redial()
-        else:
-            self._beat_due = now + HEARTBEAT_S
-            self._note_contact()
+            return False
+        return True
 
     def _note_contact(self) -> None:
         self._contact_at = time.monotonic()
@@ -96,7 +122,7 @@ class DeviceLink(ControlLink):
         """ZeroMQ redials by itself, except after a refused handshake or an oversized message."""
         if not self._has_complained:
             log.warning("No server at %s, or it refuses our keys; still trying", self._address)
-        self._has_complained = True
+        self._has_complained, self._is_connected = True, False
         self._redial_due = time.monotonic() + _REDIAL_S
         with suppress(zmq.ZMQError):
             self._socket.disconnect(self._address)
