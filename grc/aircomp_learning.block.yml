@@ -59,12 +59,60 @@ parameters:
     dtype: string
     default: ''
     hide: ${ 'part' if task not in ('digits', 'mnist') or ignore else 'all' }
+-   id: categories
+    label: Category Columns
+    category: Data
+    dtype: string
+    default: ''
+    hide: ${ 'part' if task not in ('digits', 'mnist') or categories else 'all' }
 -   id: device_column
     label: Device Column
     category: Data
     dtype: string
     default: ''
     hide: ${ 'part' if task not in ('digits', 'mnist') or device_column else 'all' }
+-   id: separator
+    label: Separator
+    category: Data
+    dtype: string
+    default: ''
+    hide: ${ 'part' if task not in ('digits', 'mnist') or separator else 'all' }
+-   id: decimal
+    label: Decimal Mark
+    category: Data
+    dtype: string
+    default: ''
+    hide: ${ 'part' if task not in ('digits', 'mnist') or decimal else 'all' }
+-   id: header_line
+    label: Header Line
+    category: Data
+    dtype: raw
+    default: None
+    hide: ${ 'part' if task not in ('digits', 'mnist') or header_line is not None else 'all' }
+-   id: first_line
+    label: First Line
+    category: Data
+    dtype: raw
+    default: None
+    hide: ${ 'part' if task not in ('digits', 'mnist') or first_line is not None else 'all' }
+-   id: last_line
+    label: Last Line
+    category: Data
+    dtype: raw
+    default: None
+    hide: ${ 'part' if task not in ('digits', 'mnist') or last_line is not None else 'all' }
+-   id: encoding
+    label: Encoding
+    category: Data
+    dtype: string
+    default: ''
+    hide: ${ 'part' if task not in ('digits', 'mnist') or encoding else 'all' }
+-   id: sheet
+    label: Sheet or Variable
+    category: Data
+    dtype: string
+    default: ''
+    hide: ${ 'part' if task not in ('digits', 'mnist') or sheet else 'all' }
 -   id: samples
     label: Most Rows
     category: Data
@@ -179,7 +227,9 @@ parameters:
 value: |-
     ${ aircomp.LearningSettings(task=task, devices=devices, rounds=rounds,
         update=None if update == 'auto' else update, seed=seed, evaluate_every=evaluate_every,
-        data=data or None, target=target or None, ignore=ignore,
+        data=data or None, target=target or None, ignore=ignore, categories=categories,
+        separator=separator or None, decimal=decimal or None, header_line=header_line,
+        first_line=first_line, last_line=last_line, encoding=encoding or None, sheet=sheet or None,
         device_column=device_column or None, samples=samples, partition=partition,
         concentration=concentration, batch=batch, step=step,
         step_rule=None if step_rule == 'auto' else step_rule,
@@ -214,6 +264,14 @@ templates:
             'target': ${target} or None,
             'ignore': ${ignore} or None,
             'device_column': ${device_column} or None,
+            'categories': ${categories} or None,
+            'separator': ${separator} or None,
+            'decimal': ${decimal} or None,
+            'header_line': ${header_line or None},
+            'first_line': ${first_line or None},
+            'last_line': ${last_line or None},
+            'encoding': ${encoding} or None,
+            'sheet': ${sheet} or None,
             'samples': ${samples or None},
             'partition': '${partition}',
             'concentration': ${concentration},
@@ -236,6 +294,7 @@ templates:
             'torch_device': ${torch_device},
             'precision': '${precision}',
         })
+        aircomp.shorten_tracebacks()
 
 documentation: |-
     What to learn, from which data, with which steps. Give its ID to the Learner and to Edge \
@@ -245,9 +304,12 @@ documentation: |-
     votes, and Subgradient for means. The Preset CSC-Fast sets that scheme's momentum, fraction \
     sent and local steps.
 
-    Each task has data of its own. File or Folder replaces it with a table (CSV, TSV, .npz) or, \
-    for mnist, a folder of IDX files. A column is given by its name, or its number from 1; put \
-    commas between Ignored Columns. For a model of your own, type FILE.py:FUNCTION as the Task; \
+    Each task has data of its own. File or Folder replaces it with a table (CSV, .xlsx, Parquet, \
+    .npy, .npz, .mat) or, for mnist, a folder of IDX files. A column is given by its name, or its \
+    number from 1; put commas between several. Separator, Decimal Mark and the three Lines \
+    are found from the file unless you set them; docs/data.md has the rules.
+
+    For a model of your own, type FILE.py:FUNCTION as the Task; \
     running the flowgraph then runs that file.
 
     docs/learning.md describes the tasks, steps and partitions.

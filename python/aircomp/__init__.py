@@ -22,6 +22,7 @@ _NAMES_BY_MODULE = {
     "runtime.pdu": ("make_pdu", "read_pdu", "update_pdu"),
     "runtime.errors": ("FlowgraphError",),
     "runtime.run": ("run",),
+    "runtime.tracebacks": ("shorten_tracebacks",),
     "schemes.catalogue": ("learning_defaults",),
     "schemes.cell": ("place_devices",),
     "schemes.chain": ("Chain",),

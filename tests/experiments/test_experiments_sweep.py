@@ -209,12 +209,16 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_table(sweep, tmp_path):
     assert Path("remote/results.csv").read_bytes() == Path("out/results.csv").read_bytes()
 
 
-def test_the_first_versions_points_on_a_table_are_computed_again(sweep, monkeypatch):
+@pytest.mark.parametrize("revision", [{}, {"revision": "2"}])
+def test_earlier_versions_points_on_a_table_are_computed_again(sweep, monkeypatch, revision):
     rows = np.random.default_rng(0).normal(size=(30, 3))
     np.savetxt("table.csv", rows, delimiter=",", header="a,b,y", comments="")
     text = "task: lasso\nrounds: 2\ngrid:\n  data: [none, table.csv]"
     with monkeypatch.context() as patch:
-        patch.setattr("gnuradio.aircomp.experiments.sweep.run._revised", lambda job: job)
+        patch.setattr(
+            "gnuradio.aircomp.experiments.sweep.run._revised",
+            lambda job: job | revision if "data" in job else job,
+        )
         assert sweep(text).exit_code == 0
     before, results = stored(), table()
     assert sweep(text).exit_code == 0

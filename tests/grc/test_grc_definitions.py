@@ -40,7 +40,8 @@ STORED = {
         lead ramp advance padding burst_symbols""",
     "learning": """task devices rounds update seed evaluate_every data target ignore device_column
         samples partition concentration batch step step_rule averaging radius l1 l2 huber
-        torch_device precision momentum fraction local_steps local_step preset""",
+        torch_device precision momentum fraction local_steps local_step preset
+        categories separator decimal header_line first_line last_line encoding sheet""",
     "learner": "settings rounds_per_second save_under out resume",
     "edge_devices": "settings first_device count",
     "sensors": "readings rounds_per_second rounds",

@@ -42,6 +42,7 @@ def scripts(tmp_path_factory, headless, definitions):
     broken = [
         altered(folder, "link_training", "wrong_devices", "link", devices="3"),
         altered(folder, "csc_mv_training", "wrong_spreading", "matcher", spreading="flat"),
+        altered(folder, "link_training", "bad_data", "learning", task="svm", data="lost.csv"),
     ]
     grcc = run_python(
         shutil.which("grcc"),
@@ -69,6 +70,14 @@ def test_every_example_compiles_and_has_a_test_that_runs_it(scripts):
 def test_a_window_does_its_job_and_closes_cleanly(example, scripts, desktop):
     process = play(scripts / f"{example}.py", SCENES[example], desktop)
     assert process.returncode == 0, process.stderr
+
+
+def test_a_bad_data_file_ends_a_script_with_one_line(scripts, headless, tmp_path):
+    process = run_python(scripts / "bad_data.py", environment=headless, cwd=tmp_path)
+    assert (process.returncode, process.stderr) == (
+        1,
+        "Error: lost.csv: No such file or directory\n",
+    )
 
 
 def test_the_link_example_learns_with_no_display(scripts, headless, tmp_path):

@@ -59,8 +59,9 @@ def test_the_dependencies_are_what_the_source_imports():
     }
     project = pytest.importorskip("tomllib").loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
-    declared = ["numpy", *project["dependencies"], *extras["torch"]]  # Dask is imported by name
-    assert imported == {Requirement(need).name for need in declared}
+    declared = ["numpy", *project["dependencies"], *extras["torch"], *extras["tables"]]
+    # Dask is imported by name, and openpyxl by pandas.
+    assert imported == {Requirement(need).name for need in declared} - {"openpyxl"}
 
 
 def test_setup_leaves_a_venv_that_it_did_not_make(tmp_path):

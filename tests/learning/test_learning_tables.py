@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from gnuradio import aircomp
 from gnuradio.aircomp.learning.settings import LearningSettings
-from gnuradio.aircomp.learning.sources import array_table, columns, tables
-from gnuradio.aircomp.learning.sources.numerals import parse_number
+from gnuradio.aircomp.learning.sources import columns
+from gnuradio.aircomp.learning.sources.cells import as_number
 from gnuradio.aircomp.learning.sources.tables import read_table
 from gnuradio.aircomp.learning.tasks import make_task
 from hypothesis import given, settings
@@ -68,10 +68,8 @@ def test_numeric_labels_sort_and_merge_as_numbers(read):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (CLEAN.replace("0.001", ""), "line 3, column depth: a value is missing"),
         ("\n\n" + CLEAN.replace("0.001", "inf"), "line 5, column depth: inf is not a number"),
         (CLEAN.replace("3,", "3 kg,"), "line 4, column mass: '3 kg' is not a number"),
-        (CLEAN.replace("elm", "NA"), "line 3, column kind: the label is missing"),
         (CLEAN.replace("elm", "Oak"), "line 3, column kind: 'Oak' is spelt 'oak'"),
         (CLEAN.replace("1250.25", "1250,25"), "line 3 has 4 cells"),
         (CLEAN + "5,6\n", "line 5 has 2 cells"),
@@ -83,7 +81,10 @@ def test_numeric_labels_sort_and_merge_as_numbers(read):
         ("id,name,kind\n1,a,x\n2,b,y\n", r"no column is left as a feature; not id \(row labels"),
         ("x,kind\n", "no rows"),
         ("", "no table"),
-        (CLEAN.replace("elm", "frêne").encode("cp1252"), "not UTF-8"),
+        (
+            CLEAN.replace("elm", "frêne").encode("cp1252"),
+            "line 3 is not UTF-8 text; set `encoding`",
+        ),
     ],
 )
 def test_a_fault_is_named_with_its_place(read, text, cause):
@@ -96,8 +97,8 @@ def test_a_fault_is_named_with_its_place(read, text, cause):
 def test_numbers_survive_either_decimal_mark(value, form):
     text = form.format(value)
     expected = float(text.replace(",", ""))
-    assert parse_number(text, ".") == expected
-    assert parse_number(text.translate(str.maketrans(".,", ",.")), ",") == expected
+    assert as_number(text, ".") == expected
+    assert as_number(text.translate(str.maketrans(".,", ",.")), ",") == expected
 
 
 def test_an_archive_gives_the_same_rows(tmp_path):
@@ -110,10 +111,10 @@ def test_an_archive_gives_the_same_rows(tmp_path):
     ("arrays", "cause"),
     [
         ({"X": INPUTS, "y": np.array([1, 2, None])}, "pickle"),
-        ({"X": INPUTS, "y": [1, np.nan, 2]}, r"y\[1\] is nan"),
+        ({"X": INPUTS, "y": [1, np.inf, 2]}, "row 2, column y: inf is not a number"),
         ({"X": INPUTS, "y": [1, 2]}, "the target has 2 rows"),
         ({"X": INPUTS, "z": [1, 2, 3]}, "set `target`"),
-        ({"X": INPUTS}, "such as X and y"),
+        ({"y": [1, 2, 3]}, "such as X and y"),
     ],
 )
 def test_a_faulty_archive_is_refused(tmp_path, arrays, cause):
@@ -123,7 +124,7 @@ def test_a_faulty_archive_is_refused(tmp_path, arrays, cause):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(tables, "MAX_BYTES"), (columns, "MAX_COLUMNS"), (columns, "MAX_VALUES")]
+    ("module", "limit"), [(columns, "MAX_BYTES"), (columns, "MAX_COLUMNS"), (columns, "MAX_VALUES")]
 )
 def test_tables_past_a_limit_are_refused(read, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 2)
@@ -132,9 +133,9 @@ def test_tables_past_a_limit_are_refused(read, monkeypatch, module, limit):
 
 
 def test_an_archive_is_measured_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(array_table, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(columns, "MAX_BYTES", 10_000)
     np.savez_compressed(tmp_path / "table.npz", X=np.zeros((1000, 9)), y=np.zeros(1000))
-    with pytest.raises(ValueError, match="unpacks to more"):
+    with pytest.raises(ValueError, match="more than the limit"):
         read_table(tmp_path / "table.npz", None, classify=False)
 
 
@@ -155,7 +156,7 @@ def test_truth_values_are_features(read):
 def test_columns_that_are_left_out_are_listed(read, caplog):
     data = read("id,Id_mA,drain id,who,kind\n1,2,0.5,Ann,a\n2,3,0.7,Bo,b\n")
     assert data.feature_names == ("Id_mA", "drain id")
-    assert caplog.messages == ["Columns that are no features: id (row labels), who (text)"]
+    assert "id (row labels), who (too many different texts)" in caplog.text
 
 
 @pytest.mark.parametrize("ignore", ["DEPTH", "2", ["depth"], 2])
@@ -177,7 +178,7 @@ def test_packed_tables_give_the_same_rows(tmp_path, monkeypatch):
     for path in tmp_path / "trees.csv.gz", tmp_path / "trees.zip":
         assert read_table(path, "kind", classify=True).inputs.tolist() == INPUTS
         with monkeypatch.context() as patch:
-            patch.setattr(tables, "MAX_BYTES", 1000)
+            patch.setattr(columns, "MAX_BYTES", 1000)
             with pytest.raises(ValueError, match="limit of 1,000"):
                 read_table(path, "kind", classify=True)
         path.write_bytes(path.read_bytes()[:-20])
@@ -225,7 +226,7 @@ def test_uneven_devices_reach_the_pooled_optimum(sites):
         ({"samples": 5}, "device west is left with no rows"),
         ({"device_column": "y"}, "both the target and the device_column"),
         ({"device_column": "sight"}, "no column is named 'sight'; the columns are Site, x, y"),
-        ({"data": None}, "`device_column` names a column of a table"),
+        ({"data": None}, "`device_column` is for a table"),
     ],
 )
 def test_a_device_column_that_cannot_work_is_explained(sites, change, cause):

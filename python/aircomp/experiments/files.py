@@ -19,7 +19,7 @@ from .migrations import migrated
 Linked = TypeVar("Linked", bound=SchemeSettings)
 
 _HAVE_THE_CHOICE_NONE = ("averaging",)
-_COLUMNS = ("target", "device_column", "ignore")
+_COLUMNS = ("target", "device_column", "ignore", "categories", "sheet")
 
 
 def setting_name(typed: object) -> str:
@@ -99,7 +99,7 @@ def read_mapping(
         if name in settings:
             raise ValueError(f"{place}{name} is given twice")
         if value.value == "" and value.tag.endswith(":null"):
-            raise ValueError(f"{place}{name} has no value; write none to switch it off")
+            raise ValueError(f"{place}{name} has no value; give one, or remove the line")
         settings[name] = _read_value(name, value, known, path, depth)
     return settings
 

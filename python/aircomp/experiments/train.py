@@ -12,7 +12,7 @@ from ..learning.devices import Devices
 from ..learning.edge_devices_block import edge_devices
 from ..learning.learner_block import learner
 from ..learning.own_task import build_task
-from ..learning.storage.run_folder import RunFolder
+from ..learning.storage.run_folder import RunFolder, with_stored_table
 from ..learning.task import Task
 from ..learning.tasks import make_task
 from ..learning.training import Metrics, Training
@@ -126,6 +126,8 @@ def train(
         settings["task"], task = task, None
     elif task is not None:
         settings["task"] = BUILT_IN_PYTHON
+    if resume and out:
+        settings = with_stored_table(Path(out), settings)
     fixed = {"devices": task.devices, **task.built_with} if isinstance(task, Task) else {}
     experiment = validated(Experiment, fixed | settings)
     for name, value in fixed.items():

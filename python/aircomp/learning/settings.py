@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 from pydantic_core import PydanticCustomError
 
 from ..runtime.own_code import BUILT_IN_PYTHON, names_code, short_name
@@ -12,6 +12,10 @@ from ..schemes.settings import as_choice
 TASK_NAMES = ("digits", "softmax", "lasso", "elastic-net", "svm", "lad", "mnist")
 SHARING = ("samples", "partition", "concentration", "batch")
 """The settings that decide which rows a device uses."""
+READING = ("separator", "decimal", "header_line", "first_line", "last_line", "encoding", "sheet")
+TABLE = ("target", "ignore", "categories", "device_column", *READING)
+"""The settings that say what a table's columns are for, and how its file is read."""
+_MARKS = {"comma": ",", "point": ".", "semicolon": ";", "space": " ", "tab": "\t", "\\t": "\t"}
 Partition = Literal["equal", "label", "dirichlet"]
 Update = Literal["sign", "soft", "subgradient"]
 StepRule = Literal["constant", "inverse-sqrt", "inverse", "normalised", "strongly-convex"]
@@ -33,14 +37,35 @@ class LearningSettings(BaseModel):
     rounds: int = Field(default=200, ge=1, le=10**9, description="Number of training rounds.")
 
     data: Path | None = Field(
-        default=None, description="Table (CSV, TSV, .npz) or, for mnist, a folder of IDX files."
+        default=None,
+        description="Table (CSV, .xlsx, Parquet, .npy, .npz, .mat) or a folder of IDX files.",
     )
     target: str | None = Field(
         default=None, description="Column to predict: its name, or its number from 1."
     )
     ignore: tuple[str, ...] = Field(default=(), description="Columns that are no features.")
+    categories: tuple[str, ...] = Field(
+        default=(), description="Columns to make one-hot, whatever they look like."
+    )
     device_column: str | None = Field(
         default=None, description="Column that names each row's device."
+    )
+    separator: str | None = Field(
+        default=None, description="Between a table's cells: comma, tab, space or a character."
+    )
+    decimal: str | None = Field(default=None, description="A table's decimal mark: point or comma.")
+    header_line: int | None = Field(
+        default=None, ge=0, le=10**9, description="Line with the columns' names, or 0 for none."
+    )
+    first_line: int | None = Field(
+        default=None, ge=1, le=10**9, description="Line on which the table's data starts."
+    )
+    last_line: int | None = Field(
+        default=None, ge=1, le=10**9, description="Line on which the table ends."
+    )
+    encoding: str | None = Field(default=None, description="Of a text table (default: UTF-8).")
+    sheet: str | None = Field(
+        default=None, description="A workbook's sheet, or the variable that holds the table."
     )
     samples: int | None = Field(default=None, ge=1, description="Most training rows to use.")
     partition: Partition = Field(default="equal", description="How devices share the rows.")
@@ -92,6 +117,11 @@ class LearningSettings(BaseModel):
         """The task as one word, fit to name a folder."""
         return short_name(self.task)
 
+    @property
+    def table(self) -> dict[str, Any]:
+        """The settings that `read_table` takes."""
+        return {name: getattr(self, name) for name in TABLE}
+
     @field_validator("task")
     @classmethod
     def _known_task(cls, task: str) -> str:
@@ -110,12 +140,31 @@ class LearningSettings(BaseModel):
     def _however_spelt(cls, choice: Any) -> Any:
         return as_choice(choice)
 
-    @field_validator("target", "device_column", mode="before")
+    @field_validator("separator", "decimal")
+    @classmethod
+    def _mark_by_name(cls, typed: str | None, info: ValidationInfo) -> str | None:
+        mark = typed and _MARKS.get(typed.strip().lower(), typed)
+        if info.field_name == "decimal" and mark not in (None, ".", ","):
+            raise PydanticCustomError("mark", "must be point or comma")
+        if mark is not None and not (len(mark) == 1 and mark.isascii() and mark not in '"\r\n'):
+            raise PydanticCustomError("mark", "must be comma, semicolon, tab, space or a character")
+        return mark
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "".encode(encoding or "utf-8")
+        except LookupError:
+            raise PydanticCustomError("encoding", "must be one such as utf-8 or cp1252") from None
+        return encoding
+
+    @field_validator("target", "device_column", "sheet", mode="before")
     @classmethod
     def _column_number_as_text(cls, column: Any) -> Any:
         return str(column) if type(column) is int else column
 
-    @field_validator("ignore", mode="before")
+    @field_validator("ignore", "categories", mode="before")
     @classmethod
     def _columns_as_list(cls, columns: Any) -> Any:
         if isinstance(columns, str):

@@ -9,10 +9,9 @@ from .linear.losses import Absolute, CrossEntropy, Hinge, Squared
 from .linear.targets import Numbers, OneHot, Signs
 from .linear.task import LinearTask, Problem
 from .own_task import load_task
-from .settings import LearningSettings
+from .settings import TABLE, LearningSettings
 from .task import Task
 
-_COLUMN_SETTINGS = ("target", "device_column", "ignore")
 _PROBLEMS = {
     # The digits are nearly separable, so their loss is flat and takes far longer steps.
     "digits": Problem(
@@ -49,9 +48,9 @@ def make_task(settings: LearningSettings, count_devices: bool = False) -> Task:
 def _linear(settings: LearningSettings, count_devices: bool) -> Task:
     problem = _PROBLEMS[settings.task]
     is_folder = settings.data is not None and settings.data.expanduser().is_dir()
-    for name in _COLUMN_SETTINGS if is_folder or settings.data is None else ():
+    for name in TABLE if is_folder or settings.data is None else ():
         if getattr(settings, name):
-            raise ValueError(f"`{name}` names a column of a table, but `data` names no table")
+            raise ValueError(f"`{name}` is for a table, but `data` names no table")
     if settings.data is None:
         from .sources.bundled import load_bundled
 
@@ -69,20 +68,14 @@ def _linear(settings: LearningSettings, count_devices: bool) -> Task:
         return LinearTask(problem, replace(images, inputs=pixels), settings)
     from .sources.tables import read_table
 
-    data = read_table(
-        settings.data,
-        settings.target,
-        classify=problem.targets is not Numbers,
-        device_column=settings.device_column,
-        ignore=settings.ignore,
-    )
+    data = read_table(settings.data, classify=problem.targets is not Numbers, **settings.table)
     if count_devices and data.owner_names:
         settings = settings.model_copy(update={"devices": len(data.owner_names)})
     return LinearTask(problem, data, settings)
 
 
 def _mnist(settings: LearningSettings) -> Task:
-    for name in (*_COLUMN_SETTINGS, "l1", "l2", "huber"):
+    for name in (*TABLE, "l1", "l2", "huber"):
         if getattr(settings, name):
             raise ValueError(f"`{name}` doesn't apply to the mnist task")
     if find_spec("torch") is None:

@@ -9,10 +9,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ...learning.arrays import Doubles
 from ...learning.dataset import Dataset
+from ...learning.settings import LearningSettings
 from ...learning.sources.bundled import load_bundled
-from ...learning.sources.columns import find_column
-from ...learning.sources.tables import open_text, read_table
-from ...learning.sources.text_table import TextTable, fault
+from ...learning.sources.columns import Column
+from ...learning.sources.files import naming_the_file, open_table
+from ...learning.sources.labels import as_labels
+from ...learning.sources.tables import read_table
 
 SONGS = 515_345
 TRAINING_SONGS = 463_715
@@ -60,23 +62,23 @@ def load_stocks(path: Path | None) -> tuple[Dataset, str]:
 
 def _read_closes(path: Path) -> list[Doubles]:
     """Each symbol's prices by date. The file mixes symbols, and some dates carry a time."""
-    with open_text(path) as file:
-        table = TextTable(file, "symbol")
-        date, symbol, close = (
-            find_column(table.names, name) for name in ("date", "symbol", "close")
-        )
-        lines, closes, (dates, symbols), _ = table.read([close], [date, symbol])
-        days = np.array([_day(text, line) for text, line in zip(dates, lines, strict=True)])
-        stocks = np.unique(symbols, return_inverse=True)[1]
+    with naming_the_file(path):
+        table, _ = open_table(path, LearningSettings(target="symbol"), labels=True)
+        date, symbol, close = (table.columns[table.find(n)] for n in ("date", "symbol", "close"))
+        for column in symbol, close:
+            for row in np.flatnonzero(column.gaps())[:1]:
+                raise column.fault(row, "a value is missing")
+        days = np.array([_day(date, row) for row in range(len(date.cells))])
+        _, stocks = as_labels(symbol)
         order = np.lexsort((days, stocks))
         next_stock = np.diff(stocks[order]) > 0
         for row in order[1:][~next_stock & (np.diff(days[order]) == 0)][:1]:
-            raise fault(lines[row], "date", f"{symbols[row]} has a second price on {dates[row]}")
-    return np.split(closes[order, 0], np.flatnonzero(next_stock) + 1)
+            raise date.fault(row, f"{symbol.text(row)} has a second price on {date.text(row)}")
+        return np.split(close.numbers()[order], np.flatnonzero(next_stock) + 1)
 
 
-def _day(text: str, line: int) -> int:
+def _day(date: Column, row: int) -> int:
     try:
-        return datetime.fromisoformat(text).toordinal()
+        return datetime.fromisoformat(date.text(row)).toordinal()
     except ValueError:
-        raise fault(line, "date", f"{text!r} is not a date like 2016-01-05") from None
+        raise date.fault(row, f"{date.text(row)!r} is not a date like 2016-01-05") from None

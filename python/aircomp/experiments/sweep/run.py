@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ...learning.settings import READING
 from ...learning.storage.fingerprint import fingerprint
 from ...learning.storage.migrations import first_fingerprint
 from ...runtime.own_code import names_code
@@ -21,12 +22,14 @@ def run_sweep(grid: Grid, out: Path, progress: Progress, scheduler: str | None =
     """Leave results.csv and its plots in `out`. If points failed, then raise PointsFailed."""
     _, work = MEASURES[grid.measure]
     digest = cache(fingerprint)
-    jobs = list(map(_revised, _jobs(grid, digest)))
+    plain_jobs = _jobs(grid, digest)
+    jobs = list(map(_revised, plain_jobs))
     folder = out / "points"
     claim_folder(out, "a sweep")
     kept = set(folder.glob("*.json"))
     first_jobs = _jobs(grid, cache(lambda path: first_fingerprint(path, digest(path))))
-    if kept and kept.isdisjoint(result_path(work, job, folder) for job in jobs + first_jobs):
+    earlier = first_jobs + [job | {"revision": "2"} for job in plain_jobs]
+    if kept and kept.isdisjoint(result_path(work, job, folder) for job in jobs + earlier):
         raise FileExistsError(
             f"{out} holds a sweep with other settings or data; choose another folder"
         )
@@ -41,17 +44,24 @@ def run_sweep(grid: Grid, out: Path, progress: Progress, scheduler: str | None =
 def _jobs(grid: Grid, digest: Callable[[Path], str]) -> list[dict[str, Any]]:
     """The digests make a point a new one when a file that it reads has changed."""
     return [
-        {"settings": point} | {name: digest(path) for name, path in _inputs(point).items()}
+        {"settings": _as_named(point)}
+        | {name: digest(path) for name, path in _inputs(point).items()}
         for point in grid.points
     ]
 
 
+def _as_named(point: dict[str, Any]) -> dict[str, Any]:
+    """Settings that came after a sweep was stored don't rename its points while they are unset."""
+    later = ("categories", *READING)
+    return {name: v for name, v in point.items() if name not in later or v not in (None, [])}
+
+
 def _revised(job: dict[str, Any]) -> dict[str, Any]:
-    """Version 0.1.0 read some tables otherwise and held models in a ball, so these run again."""
+    """Earlier versions read tables otherwise, and 0.1.0 held models in a ball: these run again."""
     is_as_then = (
         job.keys().isdisjoint({"data", "task_code"}) and job["settings"].get("task") != "mnist"
     )
-    return job if is_as_then else job | {"revision": "2"}
+    return job if is_as_then else job | {"revision": "3" if "data" in job else "2"}
 
 
 def _save(grid: Grid, results: list[Any], out: Path) -> None:

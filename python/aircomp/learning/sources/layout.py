@@ -1,202 +1,227 @@
-"""Where the table lies among a text file's rows: its header, its columns, and what is no data."""
+"""What pandas must be told about a text table, where the settings leave it open."""
 
+import csv
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import mode
 
+from ..settings import LearningSettings
+from .cells import as_value, is_gap, marks_that_read, plain
 from .columns import USUAL_TARGETS, warn
-from .numerals import is_missing, is_number, is_value, is_word
-from .rows import Row, without_prose
 
-_TAG = re.compile("#(?! )")
-_INFINITY = re.compile("(?i)[-+−]?inf(inity)?")
+_SEPARATORS = "\t;|, "
+_COMMA_NUMBER = re.compile(r"(?m)(?:^|[;\t|])(-?[\d.]+,\d+)(?=[;\t|]|$)")
+_MOST_ROWS, _LEAST_ROWS, _MOST_CHARACTERS = 200, 20, 100_000  # of the opening that is looked at
+
+Rows = dict[int, list[str]]
+"""Cells by their line's number, from 1."""
 
 
-class Pattern:
-    """What a file's data rows look like, judged by its opening rows."""
-
-    def __init__(self, rows: Sequence[Row]) -> None:
-        rows = [row for row in without_prose(rows) if row.filled > 1] or rows
-        lower = rows[len(rows) // 2 :]  # clear of titles and the header
-        self.filled = mode(row.filled for row in rows)
-        self.width = mode(len(row.cells) for row in lower)
-        full = [row.cells for row in lower if len(row.cells) == self.width]
-        self._number_places = [
-            place
-            for place, column in enumerate(zip(*full, strict=True))
-            if 2 * sum(map(is_number, column)) > len(column)
-        ]
-        self._first_cells = {_shape(row.cells[0]) for row in rows if not row.hashed}
-        self._mostly_hashed = 2 * sum(row.hashed for row in lower) > len(lower)
-
-    def is_title(self, row: Row) -> bool:
-        short = row.filled < max(2, self.filled - 1)
-        return short and not all(is_number(cell) for cell in row.cells if cell)
-
-    def is_data(self, row: Row) -> bool:
-        """Whether the row has numbers where others do, and no word there."""
-        cells = self._number_cells(row)
-        return not any(map(is_word, cells)) and (not cells or any(map(is_number, cells)))
-
-    def is_heading(self, row: Row) -> bool:
-        """Whether the row has no number, and a word where others have one."""
-        return any(map(is_word, self._number_cells(row))) and not any(map(is_value, row.cells))
-
-    def is_comment(self, row: Row) -> bool:
-        """A `#` starts prose, or a row that is switched off. It also starts #1, #N/A and DTMF."""
-        if not row.hashed or any("\n" in cell for cell in row.cells[1:]):
-            return False
-        if self._mostly_hashed and not row.text.startswith("# "):
-            return False
-        if (rest := row.cells[0].lstrip("# ")) and _shape(rest) in self._first_cells:
-            return True
-        if len(row.cells) < self.width or any(row.cells[self.width :]):
-            return True
-        words = [is_word(cell) for cell in self._number_cells(row) if not _TAG.match(cell)]
-        return any(words) and 2 * sum(words) >= len(words)
-
-    def _number_cells(self, row: Row) -> list[str]:
-        return [row.cells[place] for place in self._number_places if place < len(row.cells)]
+class HeaderInDoubtError(ValueError):
+    """A first row of numbers may be names or data."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The data starts on `first_line`. `places` are the cells of a row that belong to the table.
+    """`names` is None without a header. Most rows have `width` cells, and none more than `most`."""
 
-    Where the columns are not `named` by a header, `names` are their numbers from 1.
-    """
-
-    pattern: Pattern
+    separator: str
+    decimal: str
+    names: list[str] | None
     first_line: int
-    places: list[int]
-    names: list[str]
-    named: bool
-
-    def cells_of(self, row: Row) -> list[str]:
-        """The table's cells in a data row.
-
-        Cells ahead of the table are the row labels that pandas and R write. No other may be left.
-        Named last cells that most rows lack, such as notes, are empty.
-        """
-        cells = row.cells
-        if self.named and len(cells) >= self.pattern.width:
-            cells = cells + [""] * (self.places[-1] + 1 - len(cells))
-        kept = [cells[place] for place in self.places if place < len(cells)]
-        found = len(kept) + _filled(cells[self.places[0] :]) - _filled(kept)
-        if not found == len(kept) == len(self.places):
-            raise ValueError(
-                f"line {row.line} has {found} cells that don't match the {len(self.places)} columns"
-            )
-        return kept
+    width: int
+    most: int
+    number_places: list[int]
+    opening: Rows
 
 
-def find_layout(rows: Sequence[Row], target: str | None) -> Layout:
-    """The layout that a file's opening rows show."""
-    pattern = Pattern(rows)
-    table = [row for row in rows if not pattern.is_comment(row)]
-    start = next((index for index, row in enumerate(table) if not pattern.is_title(row)), 0)
-    if len(table := table[start:]) < 2:
-        raise ValueError(f"no rows follow line {(table or rows)[-1].line}")
+def find_layout(text: str, settings: LearningSettings) -> Layout:
+    """The layout that the opening lines show."""
+    lines = dict(_opening(text, settings))
+    bare = {line: cells for line, cells in lines.items() if not cells.lstrip().startswith("# ")}
+    separator = settings.separator or max(_SEPARATORS, key=lambda s: _merit(bare, s, settings))
+    rows = {line: cells for line, cells in _split(bare, separator).items() if any(cells)}
+    wide = [cells for cells in rows.values() if len(cells) > 1]
+    if not wide:
+        raise ValueError("it holds no table of two or more columns; is `separator` right?")
+    lower = wide[len(wide) // 2 :]  # clear of titles and the header
+    width = mode(map(len, lower))
+    columns = zip(*(cells for cells in lower if len(cells) == width), strict=True)
+    number_places = [place for place, cells in enumerate(columns) if _are_numbers(cells)]
 
-    headers = _headers(table, pattern, target)
-    body = [row for row in table if not headers or row.line > headers[-1].line]
+    comments = {line: cells.lstrip("# ") for line, cells in lines.items() if line not in bare}
+    header, names = _header(rows, _split(comments, separator), width, number_places, settings)
+    body = {line: rows[line] for line in rows if line >= (settings.first_line or header + 1)}
+    if names and body and not settings.first_line and _are_units(body, number_places):
+        header = min(body)
+        warn(f"line {header} holds no number, and is left out as units: {lines[header].strip()}")
+        del body[header]
     if not body:
-        raise ValueError(f"no rows follow line {table[-1].line}")
-    places = sorted({place for row in body for place in _filled_places(row.cells)})
-    comments = [row for row in rows if row.line < body[0].line and row.hashed]
-    commented = _commented_headers(comments, body[0], places, target)
-    if not (candidates := commented + headers):
-        names = [str(number + 1) for number in range(len(places))]
-        return Layout(pattern, body[0].line, places, names, named=False)
-
-    header = max(candidates, key=lambda row: _merit(row, pattern, target))
-    match [row for row in headers if row.line > header.line]:
-        case [units] if not any(_INFINITY.fullmatch(cell) for cell in units.cells):
-            warn(
-                f"line {units.line} holds no number, and is left out as units: {units.text.strip()}"
-            )
-        case [first, *_]:  # data, whose faults are to be named
-            body = [row for row in table if row.line >= first.line]
-    return _named_layout(header, body, pattern)
-
-
-def _named_layout(header: Row, body: list[Row], pattern: Pattern) -> Layout:
-    places = _filled_places(header.cells)
-    names = [header.cells[place] for place in places]
+        raise ValueError(f"no rows follow line {header}")
     # R's write.table puts quoted row names first, and no cell above them.
-    longer = all(row.text.startswith('"') and len(row.cells) == len(names) + 1 for row in body)
-    if longer and len(header.cells) == len(names) and all(row.cells[-1] for row in body):
-        places = list(range(1, len(names) + 1))
-    for row in body if places[0] else ():
-        if is_number(cell := row.cells[0]) and not cell.isdecimal():
-            warn(
-                f"line {row.line}: {cell!r} is in a first column with no name, which is left out"
-                " as row labels; name the column to keep it"
-            )
-            break
-    return Layout(pattern, body[0].line, places, names, named=True)
+    if names and len(names) == width - 1 and all(lines[line].startswith('"') for line in body):
+        names = ["", *names]
+    decimal = settings.decimal or _decimal(text, body, separator, number_places)
+    most = max(width, *map(len, [names or [], *body.values()]))
+    return Layout(separator, decimal, names, min(body), width, most, number_places, body)
 
 
-def _headers(table: list[Row], pattern: Pattern, target: str | None) -> list[Row]:
-    """The rows of words above the data: an instrument's settings, the names, and their units."""
-    top, *others = table
-    headers = [top] if _is_header(top, others[0], target) else []
-    if headers or not pattern.is_data(top):
-        for row in others:
-            if pattern.is_data(row):
-                return headers
-            has_gaps = any(cell and is_missing(cell) for cell in row.cells)
-            if pattern.is_heading(row) or (row.names(target) and not has_gaps):
-                headers.append(row)
-    return headers[:1]
+def split_line(line: str, separator: str) -> list[str]:
+    line = line.replace("\t", " ").strip() if separator == " " else line
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error:  # with the wrong separator, a cell is huge or has a bare line break
+        return [line]
+    return [cell.strip() for cell in cells]
 
 
-def _commented_headers(
-    comments: list[Row], below: Row, places: list[int], target: str | None
-) -> list[Row]:
-    """The comments that have a name for each column, as np.savetxt writes a header."""
-    # Where spaces separate, the # is a cell of its own, and any sentence is a row of words.
-    shifted = [
-        row._replace(cells=row.cells[1:])
-        for row in comments
-        if row.cells[0] == "#" and (row.names(target) or not any(map(is_number, row.cells)))
-    ]
-    return [
-        row
-        for row in comments + shifted
-        if set(places) <= set(_filled_places(row.cells))
-        and not any(row.cells[len(below.cells) :])
-        and _is_header(row, below, target)
-    ]
+def _split(lines: dict[int, str], separator: str) -> Rows:
+    return {number: split_line(line, separator) for number, line in lines.items()}
 
 
-def _is_header(top: Row, below: Row, target: str | None) -> bool:
-    pairs = zip(top.cells, below.cells, strict=False)
-    above_numbers = [is_word(upper) for upper, lower in pairs if is_number(lower)]
-    if 2 * sum(above_numbers) > len(above_numbers) or top.names(target):
+def _opening(text: str, settings: LearningSettings) -> Iterator[tuple[int, str]]:
+    """The first lines that hold something. A quoted cell may join several."""
+    rows = characters = 0
+    found = re.finditer(r'(?m)^(?:#.*|(?:(?<![^\n,;\t| ])"(?:[^"]|""){0,9999}"|[^"\n]+|")*)$', text)
+    # Without `header_line`, the header is sought above `first_line`.
+    number, start = 1, 1
+    if settings.header_line is not None:
+        start = settings.first_line or settings.header_line
+    for line in (match[0] for match in found):
+        if line.strip() and (number >= start or number == settings.header_line):
+            yield number, line
+            rows, characters = rows + (not line.startswith("# ")), characters + len(line)
+        if rows >= _MOST_ROWS or (rows >= _LEAST_ROWS and characters > _MOST_CHARACTERS):
+            return
+        number += 1 + line.count("\n")
+
+
+def _merit(lines: dict[int, str], separator: str, settings: LearningSettings) -> tuple[int, ...]:
+    """The right separator splits most lines, and lays bare the target's name and the numbers."""
+    rows = [cells for cells in _split(lines, separator).values() if len(cells) > 1]
+    digits = sum(len(cell) for cells in rows for cell in cells if marks_that_read(cell.strip(",")))
+    is_padding = separator in " \t" and any(cells[0].endswith(",") for cells in rows[-3:])
+    named = any(_names_target(cells, settings) for cells in rows)
+    return 2 * len(rows) > len(lines) and not is_padding, named, digits, len(rows)
+
+
+def _names_target(cells: list[str], settings: LearningSettings) -> bool:
+    wanted = {plain(settings.target)} if settings.target else set(USUAL_TARGETS)
+    return any(plain(cell) in wanted for cell in cells if not marks_that_read(cell))
+
+
+def _are_numbers(cells: Iterable[str]) -> bool:
+    given = [bool(marks_that_read(cell)) for cell in cells if not is_gap(cell)]
+    return 2 * sum(given) > len(given)
+
+
+def _header(
+    rows: Rows, comments: Rows, width: int, number_places: list[int], settings: LearningSettings
+) -> tuple[int, list[str] | None]:
+    """The last line that is no data, and the columns' names if there are any."""
+    if settings.header_line == 0:
+        return next(line for line, cells in rows.items() if len(cells) > 1) - 1, None
+    if line := settings.header_line:
+        if not (names := rows.get(line) or comments.get(line)):
+            raise ValueError(f"`header_line` is {line}, but that line is empty")
+        return line, names
+
+    seen = Counter(pair for cells in rows.values() for pair in enumerate(cells))
+
+    def is_data(cells: list[str]) -> bool:
+        if len(cells) < width:
+            return len(cells) > 1 and all(map(marks_that_read, cells))
+        if number_places:
+            return _are_numbers(cells[place] for place in number_places)
+        return any(cell and seen[place, cell] > 1 for place, cell in enumerate(cells))
+
+    def has_target(cells: list[str]) -> bool:
+        once = [cell for place, cell in enumerate(cells) if cell and seen[place, cell] < 2]
+        return 2 * len(once) >= sum(map(bool, rows[first])) and _names_target(once, settings)
+
+    def merit(line: int) -> tuple[bool, bool, int, int]:
+        words = sum(not is_gap(cell) and not marks_that_read(cell) for cell in above[line])
+        return has_target(above[line]), line in rows, words, -line
+
+    first = next((line for line, cells in rows.items() if is_data(cells)), max(rows))
+    above = {
+        line: cells
+        for line, cells in rows.items()
+        if sum(map(bool, cells)) > 1 and (line < first or (line == first and has_target(cells)))
+    } | {
+        line: cells  # np.savetxt writes its header as a comment
+        for line, cells in comments.items()
+        if line < first and len(cells) == width and not any(map(marks_that_read, cells))
+    }
+    if above:
+        line = max(above, key=merit)
+        return line, [above[line][0].lstrip("#") or above[line][0], *above[line][1:]]
+    if _is_header_of_numbers(first, rows):
+        return first, rows[first]
+    return first - 1, None
+
+
+def _is_header_of_numbers(line: int, rows: Rows) -> bool:
+    """pandas names columns 0, 1, 2, ... Other numbers that rise, where no row's do, are a doubt."""
+
+    def steps(cells: list[str]) -> list[float]:
+        numbers = [as_value(cell, marks[0]) for cell in cells if (marks := marks_that_read(cell))]
+        return [round((b or 0) - (a or 0), 9) for a, b in pairwise(numbers)]
+
+    filled = [cell for cell in rows[line] if cell]
+    if len(filled) > 2 and filled == list(map(str, range(len(filled)))):
         return True
-    # pandas names unnamed columns 0, 1, 2, ...
-    filled = [cell for cell in top.cells if cell]
-    counts_up = len(filled) > 2 and filled == list(map(str, range(len(filled))))
-    return counts_up or not any(map(is_number, top.cells))
+    rise = steps(rows[line])
+    is_axis = len(rise) > 2 and min(rise) > 0 and (len(set(rise)) == 1 or len(rise) > 7)
+    others = (steps(cells) for other, cells in rows.items() if other > line)
+    if is_axis and len(rows) > 8 and all(min(other, default=0) <= 0 for other in others):
+        raise HeaderInDoubtError(
+            f"line {line}: {', '.join(filled[:4])}, ... could be the columns' names or data;"
+            f" set `header_line` to {line}, or to 0 for no header"
+        )
+    return False
 
 
-def _merit(header: Row, pattern: Pattern, target: str | None) -> tuple[bool, bool, int, int]:
-    """Of several headers, the best names the target, is no comment, is complete and comes last."""
-    has_target = any(map(header.names, [target] if target else USUAL_TARGETS))
-    is_bare = not header.text.lstrip().startswith("#")
-    return has_target, is_bare, min(header.filled, pattern.filled), header.line
+def _are_units(body: Rows, number_places: list[int]) -> bool:
+    """Whether the first row has no number where the others do, and none of their labels."""
+    top, *others = body.values()
+    labels = {pair for cells in others for pair in enumerate(cells) if not is_gap(pair[1])}
+    cells = [top[place] for place in number_places if place < len(top)]
+    words = [cell for cell in cells if not is_gap(cell)]
+    if not others or not any(cells) or _are_numbers(words):
+        return False
+    return not any(pair in labels and not marks_that_read(pair[1]) for pair in enumerate(top))
 
 
-def _shape(cell: str) -> str:
-    """What S1 has in common with S99, and one number or date with another."""
-    return "0" if is_number(cell) else re.sub(r"\d+", "0", cell)
+def _decimal(text: str, body: Rows, separator: str, number_places: list[int]) -> str:
+    """The mark of the first cell that only one mark can read.
 
-
-def _filled(cells: list[str]) -> int:
-    return len(cells) - cells.count("")
-
-
-def _filled_places(cells: list[str]) -> list[int]:
-    return [place for place, cell in enumerate(cells) if cell]
+    With no such cell, 1,234 is refused, and so is 1.234 among whole numbers where semicolons or
+    tabs separate.
+    """
+    cells = [
+        (line, place, row[place])
+        for line, row in body.items()
+        for place in number_places
+        if place < len(row)
+    ]
+    marks = (marks_that_read(cell) for _, _, cell in cells)
+    if mark := next((mark for mark in marks if len(mark) == 1), None):
+        return mark
+    # In a long table, the first comma may come late.
+    if separator != "," and "," in text and (late := _COMMA_NUMBER.search(text)):
+        if len(mark := marks_that_read(late[1])) == 1:
+            return mark
+        cells.append((text.count("\n", 0, late.start(1)) + 1, 0, late[1]))
+    whole = {place for _, place, cell in cells if cell.lstrip("-").isdecimal()}
+    for line, place, cell in cells:
+        may_group = "," in cell or ("." in cell and place in whole and separator in ";\t")
+        if may_group and marks_that_read(cell):
+            raise ValueError(
+                f"line {line}: {cell!r} could be {as_value(cell, ','):g} or"
+                f" {as_value(cell, '.'):g}; set `decimal` to comma or point"
+            )
+    return "."

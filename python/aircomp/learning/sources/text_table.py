@@ -1,210 +1,182 @@
-"""The numbers and labels in a CSV or TSV file."""
+"""CSV and its kin, parsed by pandas."""
 
+import io
 import re
-from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache
-from itertools import chain, islice
-from typing import NamedTuple, TextIO
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from ..arrays import Doubles
-from .bulk import is_bare_number, split_columns
-from .columns import MAX_MAGNITUDE, check_size, first_unusable, tidy, warn
-from .layout import find_layout
-from .numerals import DecimalMark, decimal_mark, is_missing, is_number, marks_that_read, parse_value
-from .rows import Line, Row, end_of_file, find_separator, read_rows
+from ..arrays import Indices
+from ..settings import LearningSettings
+from .cells import GAPS, marks_that_read, plain, tidy
+from .columns import USUAL_TARGETS, Column, Mask, Table, as_column, check_size, warn
+from .layout import Layout, find_layout, split_line
 
-_OPENING_LINES = 200
-_BLOCK_CELLS = 200_000
-_SUMMARY_ROWS = 5
-_LEAST_SUMMED_ROWS = 8  # fewer may add up to a real row by chance
-
-
-class _Block(NamedTuple):
-    """Some rows' lines, their (rows, places) numbers and their text columns."""
-
-    lines: Sequence[int]
-    values: Doubles
-    texts: list[list[str]]
+_SUMMARY = re.compile(
+    r"(?i)(grand |sub)?(total[es]?|sum(me|a)?|somme|gesamt|итого|合計|合计|mean|average|mittel):?"
+)
+_CLOSING_ROWS = 10
+_EXACT_BYTES = 2**22
 
 
-@dataclass(frozen=True)
-class _Request:
-    """The columns to read. NumPy reads the `bare` ones, which are places in a whole row."""
+def read_text(text: str, settings: LearningSettings, labels: bool) -> Table:
+    """The table in a text. With `labels`, the target's cells stay as they are spelt."""
+    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    if settings.last_line:
+        text = "\n".join(text.split("\n", settings.last_line)[: settings.last_line])
+    layout = find_layout(text, settings)
+    check_size(1, layout.most)
+    if "\n#" in text or text.startswith("#"):
+        text = _without_comments(text, layout)
+    names = [*map(tidy, layout.names or ()), *[""] * layout.most][: layout.most]
+    spelt = [settings.device_column, *settings.categories]
+    spelt += ([settings.target] if settings.target else USUAL_TARGETS) if labels else []
+    wanted = {plain(name) for name in spelt if name}
+    numbers = [place for place in layout.number_places if plain(names[place]) not in wanted]
+    frame = _parse(text, layout, numbers)
+    check_size(*frame.shape)
 
-    numbers: Sequence[int]
-    texts: Sequence[int]
-    mark: DecimalMark
-    bare: set[int]
-
-
-class TextTable:
-    """The table in a seekable text file. A ValueError names the line and column at fault.
-
-    `heading`, a column's name, helps to tell a header from a row of data.
-    """
-
-    def __init__(self, file: TextIO, heading: str | None = None) -> None:
-        self._file = file
-        self._switched_off: set[int] = set()
-        lines = list(islice((line for line in self._lines() if line[1].strip()), _OPENING_LINES))
-        self._separator = find_separator(lines, heading)
-        rows = list(islice(read_rows(self._lines(), self._separator), _OPENING_LINES))
-        self._layout = find_layout(rows, heading)
-        self.names, self.named = self._layout.names, self._layout.named
-        check_size(1, len(self.names))
-        self._opening = list(islice(self._rows(self._data_lines()), _OPENING_LINES))
-
-    def opening(self, place: int) -> list[str]:
-        """A column's first cells."""
-        return [row.cells[place] for row in self._opening]
-
-    def read(
-        self, number_places: Sequence[int], text_places: Sequence[int]
-    ) -> tuple[Sequence[int], Doubles, list[list[str]], DecimalMark]:
-        """Each row's line, the (rows, places) numbers, each text column, and the decimal mark."""
-        mark = self._decimal_mark(number_places)
-        bare = {
-            self._layout.places[place]
-            for place in number_places
-            if all(is_bare_number(cell, mark) for cell in self.opening(place))
-        }
-        lines, numbers, tidied = array("q"), array("d"), cache(tidy)
-        texts: list[list[str]] = [[] for _ in text_places]
-        for block in self._blocks(_Request(number_places, text_places, mark, bare)):
-            lines.extend(block.lines)
-            check_size(len(lines), len(self.names))
-            numbers.frombytes(block.values.tobytes())
-            for column, cells in zip(texts, block.texts, strict=True):
-                column.extend(map(tidied, cells))
-
-        values = np.frombuffer(numbers).reshape(len(lines), len(number_places))
-        if off := self._switched_off:
-            warn(f"rows that start with # are left out: {len(off):,}, from line {min(off)} on")
-        if (end := _first_total(values)) is not None:
-            warn(f"line {lines[end]} holds the sums of the rows above, so the table ends before it")
-            lines, values, texts = lines[:end], values[:end], [column[:end] for column in texts]
-        for place, column in zip(text_places, texts, strict=True):
-            _check_labels(column, lines, self.names[place])
-        return lines, values, texts, mark
-
-    def _lines(self) -> Iterator[Line]:
-        self._file.seek(0)
-        return enumerate(self._file, 1)
-
-    def _data_lines(self) -> Iterator[Line]:
-        return islice(self._lines(), self._layout.first_line - 1, None)
-
-    def _rows(self, lines: Iterable[Line], later: Iterable[Line] = ()) -> Iterator[Row]:
-        """The data rows, each with exactly the table's cells."""
-        for row in read_rows(lines, self._separator, chain(later, end_of_file())):
-            if not self._layout.pattern.is_comment(row):
-                yield Row(row.line, row.text, self._layout.cells_of(row))
-            elif len(row.cells) == self._layout.pattern.width and any(map(is_number, row.cells)):
-                self._switched_off.add(row.line)
-
-    def _decimal_mark(self, places: Sequence[int]) -> DecimalMark:
-        points_may_group = self._separator in ";\t"
-        if not any(len(marks_that_read(c)) == 1 for p in places for c in set(self.opening(p))):
-            # Every cell might be searched in vain, so look for a sign of a decimal comma first.
-            comma = '"' if self._separator == "," else ","  # a cell has its separator in quotes
-            group = re.compile(r"\." if points_may_group else r"\.\d{3}\.")
-            if not any(comma in text or group.search(text) for _, text in self._data_lines()):
-                return "."
-        rows = self._rows(self._data_lines())
-        return decimal_mark(
-            ((row.line, [row.cells[place] for place in places]) for row in rows),
-            points_may_group=points_may_group,
-        )
-
-    def _blocks(self, request: _Request) -> Iterator[_Block]:
-        lines = self._data_lines()
-        while block := list(islice(lines, 1 + _BLOCK_CELLS // self._layout.pattern.width)):
-            try:
-                read = self._read_at_once(block, request)
-            except ValueError:
-                read = None
-            yield read or self._read_by_rows(self._rows(block, lines), request)
-
-    def _read_at_once(self, block: list[Line], request: _Request) -> _Block | None:
-        """None, or a ValueError, unless each line is empty or a faultless row of data."""
-        places, width = self._layout.places, self._layout.pattern.width
-        if self._separator == " " and self._opening[0].text.endswith(" \n"):
-            width -= 1  # NumPy sees no cell after a closing space
-        lines, texts = zip(*(line for line in block if not line[1].isspace()), strict=True)
-        columns = split_columns(texts, self._separator, request.mark, width, request.bare)
-        columns += [[""] * len(lines)] * (places[-1] + 1 - width)
-        if 0 not in request.bare and any(cell.startswith("#") for cell in columns[0]):
-            return None
-        if any(any(columns[place]) for place in set(range(places[0], width)).difference(places)):
-            return None
-        parse = cache(lambda cell: parse_value(cell, request.mark))
-        numbers = [
-            columns[place] if place in request.bare else list(map(parse, columns[place]))
-            for place in (places[number] for number in request.numbers)
-        ]
-        values = np.array(numbers, float).T  # None becomes NaN
-        if first_unusable(values) is not None:
-            return None
-        return _Block(lines, values, [list(columns[places[text]]) for text in request.texts])
-
-    def _read_by_rows(self, block: Iterable[Row], request: _Request) -> _Block:
-        rows, names = list(block), [self.names[place] for place in request.numbers]
-        numbers = [
-            _numbers(row.line, [row.cells[place] for place in request.numbers], names, request.mark)
-            for row in rows
-        ]
-        values = np.array(numbers, float).reshape(len(rows), len(names))
-        if (index := first_unusable(values)) is not None:
-            cause = f"{values[index]} is not a number within ±{MAX_MAGNITUDE:g}"
-            raise fault(rows[index[0]].line, names[index[1]], cause)
-        texts = [[row.cells[place] for row in rows] for place in request.texts]
-        hashed = [row for row in rows if row.text.startswith("#") and row.cells[0] != "#"]
-        if hashed and 2 * len(hashed) < len(rows):
-            line, _, cells = hashed[0]
-            warn(f"line {line}: {cells[0]!r} is read as data; if the line is a comment, remove it")
-        return _Block([row.line for row in rows], values, texts)
+    lines = _lines(frame, text, layout.first_line)
+    columns = [as_column(names[place], frame[place], lines, layout.decimal) for place in frame]
+    filled = np.array([_filled(column) for column in columns])
+    _check_widths(text, layout, filled, lines)
+    rows = filled.any(axis=0)
+    if not settings.last_line:
+        rows[_end(columns, filled, np.flatnonzero(rows)) :] = False
+    table = Table(_kept(columns, filled & rows, layout), named=layout.names is not None)
+    return table if rows.all() else table.take(rows)
 
 
-def fault(line: int, column: str, cause: str) -> ValueError:
-    return ValueError(f"line {line}, column {column}: {cause}")
+def _without_comments(text: str, layout: Layout) -> str:
+    """A `#` starts prose, or a row that is switched off. It also starts #1, #N/A and DTMF keys."""
+
+    def shape(cell: str) -> str:
+        return "0" if marks_that_read(cell) else re.sub(r"\d+", "0", cell)
+
+    firsts = [cells[0] for cells in layout.opening.values()]
+    shapes = {shape(cell) for cell in firsts if cell and not cell.startswith("#")}
+    are_labels = 2 * sum(cell.startswith("#") for cell in firsts) > len(firsts)
+    switched_off = []
+
+    def unless_comment(match: re.Match[str]) -> str:
+        if not (line := match[1]):
+            return match[0]
+        cells = split_line(line, layout.separator)
+        is_row = len(cells) == layout.width
+        is_like_others = shape(cells[0].lstrip("# ")) in shapes
+        if not line.startswith("# ") and (are_labels or (is_row and not is_like_others)):
+            return match[0]
+        if is_row and any(map(marks_that_read, cells)):
+            switched_off.append(line)
+        return "\n"
+
+    quoted = rf'(?<=[\n {re.escape(layout.separator)}])"[^"]*(?:""[^"]*)*"'
+    text = re.sub(rf"\n(#.*)|{quoted}", unless_comment, f"\n{text}")[1:]
+    if switched_off:
+        warn(f"Rows switched off with # are left out: {len(switched_off):,}")
+    return text
 
 
-def _numbers(line: int, cells: list[str], names: list[str], mark: DecimalMark) -> list[float]:
-    if mark == ".":
-        with suppress(ValueError):  # ten times quicker, and enough for most rows
-            return list(map(float, cells))
-    numbers = []
-    for name, cell in zip(names, cells, strict=True):
-        if is_missing(cell):
-            advice = "fill it in, remove the row, or `ignore` the column"
-            raise fault(line, name, f"a value is missing; {advice}")
-        if (number := parse_value(cell, mark)) is None:
-            raise fault(line, name, f"{cell!r} is not a number like 1{mark}5")
-        numbers.append(number)
-    return numbers
+def _parse(text: str, layout: Layout, numbers: Sequence[int]) -> pd.DataFrame:
+    """A row for each line from the first of the data on, unless a quoted cell joins lines."""
+    above, content = layout.first_line - 1, text.encode()
+    file = io.BytesIO(content)
+    for _ in range(above):
+        file.readline()
+    # pandas' quick conversion may miss the last bit, and reads only 17 digits, leading zeros too.
+    is_exact = len(content) < _EXACT_BYTES or re.search(rb"\b0[.,]0{6}\d{11}", content[:100_000])
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # a word among numbers
+            return pd.read_csv(
+                file,
+                sep=r"\s+" if layout.separator == " " else layout.separator,
+                decimal=layout.decimal,
+                names=range(layout.most),
+                dtype=dict.fromkeys(set(range(layout.most)).difference(numbers), object),
+                na_values=dict.fromkeys(numbers, GAPS),
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                float_precision="round_trip" if is_exact else None,
+            )
+    except pd.errors.ParserError as error:
+        if long := re.search(r"line (\d+), saw (\d+)", str(error)):
+            raise _wrong_width(above + int(long[1]), int(long[2]), layout) from error
+        if quote := re.search(r"string starting at row (\d+)", str(error)):
+            raise ValueError(f"line {above + int(quote[1]) + 1}: a quote is left open") from error
+        raise
 
 
-def _check_labels(cells: list[str], lines: Sequence[int], name: str) -> None:
-    labels = dict.fromkeys(cells)
-    for label in labels:
-        if is_missing(label) and not (label == "-" and "+" in labels):
-            advice = f"; if {label!r} is a label, rename it" if label else ""
-            cause = f"the label is missing; fill it in or remove the row{advice}"
-            raise fault(lines[cells.index(label)], name, cause)
+def _lines(frame: pd.DataFrame, text: str, first_line: int) -> Indices:
+    """The line on which each row starts."""
+    heights = np.ones(len(frame), np.int64)
+    if '"' in text and text.count("\n", 0, -1) + 2 - first_line > len(frame):
+        for place in frame.select_dtypes(exclude=["number", "bool"]):
+            heights += [str(cell).count("\n") for cell in frame[place]]
+    return first_line + np.cumsum(heights) - heights
 
 
-def _first_total(values: Doubles) -> int | None:
-    """The first of the closing rows that sums those above it, in whatever language it says so."""
-    whole = values.sum(axis=0)
-    for end in range(max(len(values) - _SUMMARY_ROWS, _LEAST_SUMMED_ROWS), len(values)):
-        row, above = values[end], whole - values[end:].sum(axis=0)
-        sums = np.isclose(row, above, rtol=0.01, atol=0) & (row != 0)  # cells are rounded for show
-        # Each step of a doubling series is nearly such a sum too.
-        if sums.mean() > 0.5 and (sums & (abs(row) > 2 * abs(values[:end]).max(axis=0))).any():
-            return end
-    return None
+def _filled(column: Column) -> Mask:
+    if column.texts is None:
+        return ~column.gaps()
+    return np.array(list(map(bool, column.texts))).take(column.cells)
+
+
+def _check_widths(text: str, layout: Layout, filled: Mask, lines: Indices) -> None:
+    """pandas pads a short row, although any of its cells may be the one that is missing."""
+    last = len(layout.names) if layout.names else layout.width
+    while layout.names and last > 1 and not layout.names[last - 1]:
+        last -= 1
+    least = min(last, layout.width)
+    is_long = filled[last:].any(axis=0)
+    doubts = lines[is_long | (~filled[least - 1] & (filled.sum(axis=0) > 1))]
+    texts = text.split("\n", doubts[-1]) if len(doubts) else []
+    for line in doubts.tolist():
+        cells = split_line(texts[line - 1], layout.separator)
+        if any(cells[last:]) or (len(cells) < least and texts[line - 1].count('"') % 2 == 0):
+            raise _wrong_width(line, len(cells), layout)
+
+
+def _wrong_width(line: int, cells: int, layout: Layout) -> ValueError:
+    width = len(layout.names or ()) or layout.width
+    return ValueError(
+        f"line {line} has {cells} cells that don't match the {width} columns;"
+        " mend it, or set `separator`, `header_line`, `first_line` or `last_line`"
+    )
+
+
+def _end(columns: list[Column], filled: Mask, rows: Indices) -> int:
+    """The first of the closing rows that are lone notes, or that call themselves totals."""
+    end = filled.shape[1]
+    for row in rows[:0:-1][:_CLOSING_ROWS]:
+        column = columns[filled[:, row].argmax()]
+        text = column.text(row)
+        is_note = filled[:, row].sum() == 1 and filled[0, row] and not marks_that_read(text)
+        if (column.cells == column.cells[row]).sum() > 1 or not (
+            is_note or _SUMMARY.fullmatch(text)
+        ):
+            break
+        warn(f"line {column.lines[row]}: {text!r} is left out; set `last_line` if it is data")
+        end = row
+    return end
+
+
+def _kept(columns: list[Column], filled: Mask, layout: Layout) -> list[Column]:
+    """Without a header, the columns that hold something. Else all but unnamed row labels."""
+    if layout.names is None:
+        used = [column for column, cells in zip(columns, filled, strict=True) if cells.any()]
+        return [replace(column, name=str(number)) for number, column in enumerate(used, 1)]
+    for place, column in enumerate(columns):
+        if column.name or not filled[place].any():
+            continue
+        if any(other.name for other in columns[:place]) or (column.values() % 1 > 0).any():
+            row = filled[place].argmax()
+            warn(
+                f"line {column.lines[row]}: {column.text(row)!r} is in a column with no name,"
+                " which is left out; name the column to keep it"
+            )
+    return [column for column in columns if column.name]

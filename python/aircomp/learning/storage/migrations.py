@@ -1,8 +1,9 @@
-"""Making a checkpoint of version 0.1.0 say what today's would."""
+"""Making a checkpoint of an earlier version say what today's would."""
 
 import hashlib
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ...runtime.own_code import BUILT_IN_PYTHON
 from ..task import Task
@@ -10,9 +11,13 @@ from .checkpoint import Checkpoint
 from .fingerprint import files_in
 from .formats import FIRST_VERSION
 
+_BEFORE_CATEGORIES = (FIRST_VERSION, "0.2.0")
+
 
 def migrated(stored: Checkpoint, now: Checkpoint, task: Task) -> Checkpoint:
     """Where the old one can't tell, it takes `now` at its word; the stored loss is the check."""
+    as_read = table_as_then(now.settings["data"], stored.settings, stored.version)
+    stored = replace(stored, settings=stored.settings | as_read)
     if stored.version != FIRST_VERSION:
         return stored
     untold = []
@@ -20,8 +25,6 @@ def migrated(stored: Checkpoint, now: Checkpoint, task: Task) -> Checkpoint:
         untold += ["task", *task.built_with]
     if stored.settings.get("radius") is None:  # every task had one by default
         untold.append("radius")
-    if set(stored.settings.get("ignore", ())) < set(now.settings["ignore"]):
-        untold.append("ignore")  # it left out columns of yes and no, or of percentages, by itself
     stored = replace(
         stored, settings=stored.settings | {name: now.settings[name] for name in untold}
     )
@@ -30,6 +33,17 @@ def migrated(stored: Checkpoint, now: Checkpoint, task: Task) -> Checkpoint:
     if stored.data_fingerprint == as_then:
         return replace(stored, data_fingerprint=now.data_fingerprint)
     return stored
+
+
+def table_as_then(
+    data: str | Path | None, settings: dict[str, Any], version: str | None
+) -> dict[str, Any]:
+    """The settings that must change for the table to give what it gave in that version."""
+    if not data or version not in _BEFORE_CATEGORIES:
+        return {}
+    from .earlier_tables import changed_settings  # pandas is slow to import
+
+    return changed_settings(Path(data).expanduser(), settings, version == FIRST_VERSION)
 
 
 def first_fingerprint(path: Path, todays: str) -> str:

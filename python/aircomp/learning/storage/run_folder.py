@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import yaml
 from safetensors.numpy import save
@@ -16,7 +17,7 @@ from .checkpoint import Checkpoint, read_checkpoint
 from .fingerprint import fingerprint
 from .formats import FORMAT
 from .metrics_file import MetricsFile
-from .migrations import migrated
+from .migrations import migrated, table_as_then
 from .resuming import require_same_loss, require_same_settings
 
 SETTINGS = "settings.yaml"
@@ -72,6 +73,19 @@ def stored_update(path: Path) -> str | None:
     """The `update` of the run in this folder, if it has a checkpoint."""
     checkpoint = path / _CHECKPOINT
     return read_checkpoint(checkpoint).settings.get("update") if checkpoint.exists() else None
+
+
+def with_stored_table(path: Path, given: dict[str, Any]) -> dict[str, Any]:
+    """The settings, leaving out the columns and rows that the run in this folder leaves out."""
+    if not given.get("data") or not (path / _CHECKPOINT).exists():
+        return given
+    stored = read_checkpoint(path / _CHECKPOINT)
+    was = stored.settings | table_as_then(given["data"], stored.settings, stored.version)
+    given = {
+        name: was[name] for name in ("header_line", "last_line") if was.get(name) is not None
+    } | given
+    ignored = LearningSettings(ignore=given.get("ignore", ())).ignore
+    return given | {"ignore": was["ignore"]} if set(ignored) < set(was.get("ignore", ())) else given
 
 
 class RunFolder:
