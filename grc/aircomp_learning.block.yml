@@ -253,6 +253,7 @@ templates:
     imports: from gnuradio import aircomp
     # The names are quoted, or Companion would take them for variables that this one depends on.
     var_make: |-
+        aircomp.shorten_tracebacks()
         self.${id} = ${id} = aircomp.LearningSettings(**{
             'task': ${task},
             'devices': ${devices},
@@ -294,7 +295,6 @@ templates:
             'torch_device': ${torch_device},
             'precision': '${precision}',
         })
-        aircomp.shorten_tracebacks()
 
 documentation: |-
     What to learn, from which data, with which steps. Give its ID to the Learner and to Edge \
