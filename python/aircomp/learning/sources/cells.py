@@ -4,10 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
-GAPS = ("", "?", "-", "--", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>")
+GAPS = frozenset({"", "?", "-", "--", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 TRUTHS = {"false": 0.0, "true": 1.0, "no": 0.0, "yes": 1.0}
 
-_ANY_GAP = {gap.casefold() for gap in GAPS} | {"–", "—"}
 _NUMBERS = {
     mark: re.compile(
         rf"(?i)[-+−]?(?:inf(?:inity)?|(?=[{mark}]?\d)"
@@ -33,7 +32,7 @@ def loose(label: str) -> str:
 
 
 def is_gap(cell: str) -> bool:
-    return cell.casefold() in _ANY_GAP
+    return cell.casefold() in GAPS
 
 
 def as_number(cell: str, decimal: str) -> float | None:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ class Column:
         if texts is not None:
             used = np.bincount(cells, minlength=len(texts)) > 0
             cells = (np.cumsum(used) - 1)[cells]
-            texts = [text for text, is_used in zip(texts, used, strict=True) if is_used]
+            texts = list(compress(texts, used.tolist()))
         return replace(self, cells=cells, lines=self.lines[rows], texts=texts)
 
     def gaps(self) -> Mask:
@@ -87,14 +88,17 @@ def as_column(
     import pandas as pd  # slow to import, and a run on no table needs only this module's limits
 
     def spelt(cell: Any) -> str:
+        if isinstance(cell, str):
+            return tidy(cell)
         if isinstance(cell, float):
             return repr(float(cell)).replace(".", decimal)
         return tidy(cell.decode() if isinstance(cell, bytes) else str(cell))
 
     indices, distinct = pd.factorize(cells)
-    spellings = [*map(spelt, distinct.tolist()), ""]  # the last is for pandas' gap, −1
-    merged, texts = pd.factorize(np.array(spellings, object))
-    return Column(name, merged[indices], lines, list(texts), decimal, unit).take(slice(None))
+    # The last text is for pandas' gap, whose index is −1.
+    texts = [*map(spelt, distinct.tolist()), *[""] * (indices < 0).any().item()]
+    merged, unique = pd.factorize(np.array(texts, object))
+    return Column(name, merged[indices], lines, unique.tolist(), decimal, unit)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from .columns import Column, check_size, listed, warn
 from .labels import as_labels
 
 MAX_CATEGORIES = 256  # in a column that `categories` doesn't name
+_SAMPLE = 10_000
 
 _ROW_LABEL = re.compile(r"(?i:(.*[ _.-])?id|index|unnamed: 0|date|timestamp)|.*[a-z]I[dD]")
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b|\d\d?:\d\d|\d\d?[ -][A-Za-z]{3,9}[ -]\d\d")
@@ -35,6 +36,8 @@ class Kind(Enum):
 
 def kind_of(column: Column) -> Kind:
     """A few words among numbers are mistakes to be named, so such a column counts as numbers."""
+    if len(column.texts or ()) > _SAMPLE:  # far too many for categories
+        column = column.take(slice(None, None, len(column.cells) // _SAMPLE))
     given = ~column.gaps()
     if not given.any():
         return Kind.EMPTY

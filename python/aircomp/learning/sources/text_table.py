@@ -12,12 +12,13 @@ import pandas as pd
 from ..arrays import Indices
 from ..settings import LearningSettings
 from .cells import GAPS, marks_that_read, plain, tidy
-from .columns import USUAL_TARGETS, Column, Mask, Table, as_column, check_size, warn
+from .columns import MAX_VALUES, USUAL_TARGETS, Column, Mask, Table, as_column, check_size, warn
 from .layout import Layout, find_layout, split_line
 
 _SUMMARY = re.compile(
     r"(?i)(grand |sub)?(total[es]?|sum(me|a)?|somme|gesamt|итого|合計|合计|mean|average|mittel):?"
 )
+_USUAL_GAPS = [*GAPS, *map(str.upper, GAPS), "NaN"]
 _CLOSING_ROWS = 10
 _EXACT_BYTES = 2**22
 
@@ -96,8 +97,9 @@ def _parse(text: str, layout: Layout, numbers: Sequence[int]) -> pd.DataFrame:
                 sep=r"\s+" if layout.separator == " " else layout.separator,
                 decimal=layout.decimal,
                 names=range(layout.most),
+                nrows=MAX_VALUES // layout.most + 1,
                 dtype=dict.fromkeys(set(range(layout.most)).difference(numbers), object),
-                na_values=dict.fromkeys(numbers, GAPS),
+                na_values=dict.fromkeys(numbers, _USUAL_GAPS),
                 keep_default_na=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
