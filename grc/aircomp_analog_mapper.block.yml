@@ -33,6 +33,13 @@ parameters:
     options: ['True', 'False']
     option_labels: ['Yes', 'No']
     hide: ${ 'none' if error_memory or (precorrection, payload) == ('inversion', 'value') else 'all' }
+-   id: long_memory
+    label: Long Memory
+    dtype: bool
+    default: 'False'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: ${ 'none' if error_memory or long_memory else 'all' }
 -   id: orthogonal
     label: Take Turns
     dtype: bool
@@ -76,6 +83,7 @@ asserts:
 - ${ 1e-9 <= threshold <= 100 }
 - ${ energy_gain is None or 1e-30 <= energy_gain <= 1e30 }
 - ${ not error_memory or (precorrection, payload) == ('inversion', 'value') }
+- ${ error_memory or not long_memory }
 - ${ seed >= 0 }
 
 templates:
@@ -87,6 +95,7 @@ templates:
             precorrection='${precorrection}',
             threshold=${threshold},
             error_memory=${error_memory},
+            long_memory=${long_memory},
             orthogonal=${orthogonal},
             scramble=${scramble},
             seed=${seed},
@@ -98,8 +107,8 @@ documentation: |-
     coherently. Follow it with an OFDM Modulator. Waveform is the ID of the Waveform block that \
     the whole chain shares.
 
-    The defaults are SGMA. For BAA choose Inversion, and for ECESA add Error Memory. For OBDA \
-    choose Signs and Inversion. For FDM choose Take Turns.
+    The defaults are SGMA. For BAA choose Inversion, for ECESA add Error Memory, and for \
+    AirFL-Mem add Long Memory too. For OBDA choose Signs and Inversion. For FDM choose Take Turns.
 
     With Inversion, a device stays silent on subcarriers whose power gain is under Threshold. \
     Scramble flips signs by a shared sequence, so that runs of equal values make no peaks. Energy \

@@ -89,6 +89,14 @@ parameters:
     dtype: real
     default: '0'
     hide: part
+-   id: csi_sees_jitter
+    label: CSI Sees Jitter
+    category: Impairments
+    dtype: bool
+    default: 'False'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: ${ 'part' if timing_jitter_s else 'all' }
 -   id: csi_error
     label: CSI Error (variance)
     category: Impairments
@@ -169,6 +177,7 @@ templates:
             carrier_offset_hz=${carrier_offset_hz or []},
             carrier_spread_hz=${carrier_spread_hz},
             csi_error=${csi_error},
+            csi_sees_jitter=${csi_sees_jitter},
             distances_m=${distances_m or []},
             reference_distance_m=${reference_distance_m},
             path_loss_exponent=${path_loss_exponent},

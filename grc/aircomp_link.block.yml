@@ -9,9 +9,9 @@ parameters:
     dtype: string
     default: csc-mv
     options: [csc-mv, sgma, csc-fast, csc-mean, fsk-mv, ppm-mv, obda, obda-scrambled, baa, ecesa,
-        fdm, ideal-mean, ideal-majority]
+        airfl-mem, fdm, ideal-mean, ideal-majority]
     option_labels: [CSC-MV, SGMA, CSC-Fast, CSC-Mean, FSK-MV, PPM-MV, OBDA, Scrambled OBDA, BAA,
-        ECESA, FDM, Ideal mean, Ideal majority]
+        ECESA, AirFL-Mem, FDM, Ideal mean, Ideal majority]
 -   id: waveform
     label: Waveform
     dtype: raw
@@ -64,7 +64,7 @@ parameters:
     label: Antennas
     dtype: int
     default: '1'
-    hide: ${ 'none' if antennas != 1 else 'all' if scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'fdm', 'ideal-')) else 'part' }
+    hide: ${ 'none' if antennas != 1 else 'all' if scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'airfl-', 'fdm', 'ideal-')) else 'part' }
 -   id: seed
     label: Seed
     dtype: int
@@ -92,19 +92,19 @@ parameters:
     category: Votes
     dtype: raw
     default: '''auto'''
-    hide: ${ 'all' if repetitions == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'fdm', 'ideal-')) else 'part' }
+    hide: ${ 'all' if repetitions == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'airfl-', 'fdm', 'ideal-')) else 'part' }
 -   id: abstain_below
     label: Abstain Below
     category: Votes
     dtype: raw
     default: '''auto'''
-    hide: ${ 'all' if abstain_below == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'fdm', 'ideal-')) else 'part' }
+    hide: ${ 'all' if abstain_below == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'airfl-', 'fdm', 'ideal-')) else 'part' }
 -   id: phase_draws
     label: Phase Draws
     category: Votes
     dtype: raw
     default: '''auto'''
-    hide: ${ 'all' if phase_draws == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'fdm', 'ideal-')) else 'part' }
+    hide: ${ 'all' if phase_draws == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'airfl-', 'fdm', 'ideal-')) else 'part' }
 -   id: soft
     label: Soft Votes
     category: Votes
@@ -112,13 +112,13 @@ parameters:
     default: auto
     options: [auto, 'True', 'False']
     option_labels: [The scheme's, 'Yes', 'No']
-    hide: ${ 'all' if soft == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'fdm', 'ideal-')) else 'part' }
+    hide: ${ 'all' if soft == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'airfl-', 'fdm', 'ideal-')) else 'part' }
 -   id: bound
     label: Bound
     category: Votes
     dtype: raw
     default: '''auto'''
-    hide: ${ 'all' if bound == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'fdm', 'ideal-')) else 'part' }
+    hide: ${ 'all' if bound == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'airfl-', 'fdm', 'ideal-')) else 'part' }
 -   id: timing_error_s
     label: Timing Error (s)
     category: Impairments
@@ -143,6 +143,14 @@ parameters:
     dtype: real
     default: '0'
     hide: ${ 'part' if not scheme.startswith('ideal-') else 'all' }
+-   id: csi_sees_jitter
+    label: CSI Sees Jitter
+    category: Impairments
+    dtype: bool
+    default: 'False'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: ${ 'part' if timing_jitter_s else 'all' }
 -   id: csi_error
     label: CSI Error (variance)
     category: Impairments
@@ -274,6 +282,7 @@ templates:
             carrier_offset_hz=${carrier_offset_hz or []},
             carrier_spread_hz=${carrier_spread_hz},
             csi_error=${csi_error},
+            csi_sees_jitter=${csi_sees_jitter},
             backoff_db=${backoff_db or None},
             saturation=${saturation},
             smoothness=${smoothness},
@@ -303,6 +312,7 @@ templates:
             'carrier_offset_hz': ${carrier_offset_hz or []},
             'carrier_spread_hz': ${carrier_spread_hz},
             'csi_error': ${csi_error},
+            'csi_sees_jitter': ${csi_sees_jitter},
             'backoff_db': ${backoff_db or None},
             'saturation': ${saturation},
             'smoothness': ${smoothness},

@@ -14,9 +14,9 @@ parameters:
     dtype: string
     default: csc-mv
     options: [csc-mv, sgma, csc-fast, csc-mean, fsk-mv, ppm-mv, obda, obda-scrambled, baa, ecesa,
-        fdm, '']
+        airfl-mem, fdm, '']
     option_labels: [CSC-MV, SGMA, CSC-Fast, CSC-Mean, FSK-MV, PPM-MV, OBDA, Scrambled OBDA, BAA,
-        ECESA, FDM, Constant envelope]
+        ECESA, AirFL-Mem, FDM, Constant envelope]
 -   id: phase_draws
     label: Phase Draws
     dtype: raw

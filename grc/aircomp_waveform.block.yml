@@ -29,8 +29,8 @@ parameters:
 -   id: sweep
     label: Sweep (subcarriers)
     category: Votes
-    dtype: real
-    default: '48'
+    dtype: raw
+    default: None
     hide: part
 -   id: votes_per_symbol
     label: Votes per Symbol
@@ -100,7 +100,7 @@ templates:
             'subcarriers': ${subcarriers},
             'oversampling': ${oversampling},
             'prefix': ${prefix},
-            'sweep': ${sweep},
+            'sweep': ${sweep or None},
             'votes_per_symbol': ${votes_per_symbol},
             'guard': ${guard or None},
             'lead': ${lead or None},
@@ -117,8 +117,8 @@ documentation: |-
     Lengths count samples at the sample rate. Streams run Oversampling times faster: a QT GUI \
     sink's rate is this block's ID followed by .stream_rate.
 
-    Votes (CSC-MV only): a chirp sweeps over Sweep subcarriers. Guard is the number of empty bins \
-    after each chirp; None is the most that fit. The energy windows open Lead bins early; None is \
+    Votes (CSC-MV only): a chirp sweeps over Sweep subcarriers; None is 8/9 of them. Guard is the \
+    number of empty bins after each chirp; None is the most that fit. The energy windows open Lead bins early; None is \
     a quarter of the guard.
 
     Bursts: neighbouring symbols overlap by Ramp. The receiver opens its window early by Window \

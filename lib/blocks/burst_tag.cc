@@ -29,6 +29,7 @@ void for_each_entry(Tag& tag, Visit& visit)
     visit("format", tag.format);
     visit.optional("antenna", tag.antenna, 0);
     visit.optional("antennas", tag.antennas, 1);
+    visit.optional("free_phase", tag.free_phase, false);
 }
 
 void require_same(const std::string& theirs, const std::string& ours)

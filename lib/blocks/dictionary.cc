@@ -43,6 +43,13 @@ void dictionary_reader::operator()(const char* name, uint64_t& value) const
     value = pmt::to_uint64(entry);
 }
 
+void dictionary_reader::operator()(const char* name, bool& value) const
+{
+    uint64_t number;
+    (*this)(name, number);
+    value = number != 0;
+}
+
 void dictionary_reader::operator()(const char* name, double& value) const
 {
     const pmt::pmt_t& entry = at(name);

@@ -26,7 +26,8 @@ public:
     }
 
     /// Leaves the entry out if it has its usual value.
-    void optional(const char* name, uint64_t value, uint64_t usual)
+    template <typename T>
+    void optional(const char* name, const T& value, std::common_type_t<T> usual)
     {
         if (value != usual)
             (*this)(name, value);
@@ -48,7 +49,8 @@ public:
     dictionary_reader(const pmt::pmt_t& dictionary, const char* what);
 
     /// Gives the usual value for a missing entry.
-    void optional(const char* name, uint64_t& value, uint64_t usual) const
+    template <typename T>
+    void optional(const char* name, T& value, std::common_type_t<T> usual) const
     {
         value = usual;
         if (find(name))
@@ -56,6 +58,7 @@ public:
     }
 
     void operator()(const char* name, uint64_t& value) const;
+    void operator()(const char* name, bool& value) const; ///< from a whole number
     void operator()(const char* name, double& value) const;
     void operator()(const char* name, std::string& value) const;
 

@@ -41,12 +41,14 @@ private:
                        std::min(symbols * per_symbol, burst.values - done));
     }
 
-    void finish_round(const burst_tag& last, const messages::round_summary& summary) override
+    void finish_round(const burst_tag& last, const messages::round_summary& known) override
     {
         const dsp::vote_format& format = d_detector.format();
         const double bound = format.needs_gain() ? take_gain(last).scale : format.bound.value_or(0);
         d_energies.resize(2 * d_aggregate.size());
-        d_detector.finish(last.round, last.antennas, bound, d_energies.data(), d_aggregate.data());
+        messages::round_summary summary = known;
+        summary.cost.is_void = !d_detector.finish(last.round, last.antennas, bound,
+                                                  d_energies.data(), d_aggregate.data());
         // The energies go first, since the last aggregate ends the flowgraph.
         message_port_pub(d_energies_port, messages::write_aggregate(summary, d_energies));
         publish(summary, d_aggregate);

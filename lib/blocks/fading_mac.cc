@@ -80,7 +80,7 @@ private:
     void answer(uint64_t round)
     {
         dsp::channel_model& model = *tuning_of(round)->model;
-        message_port_pub(d_csi_port, messages::write_csi(model.estimate(model.state(round))));
+        message_port_pub(d_csi_port, messages::write_csi(model.estimate(round)));
     }
 
     void check_wiring(int) override

@@ -37,11 +37,14 @@ void mac_input::start_burst()
     d_open = true;
     if (d_reader.is_plain()) {
         dsp::require(d_sums.size() == 1, "several antennas need bursts, which can take turns");
-        return d_sums[0].open(0, d_number, 0, d_reader.position());
+        dsp::burst endless;
+        endless.device = d_number;
+        endless.start = d_reader.position();
+        return d_sums[0].open(endless);
     }
-    const burst_tag& burst = d_bursts.emplace_back(d_reader.header());
-    for (size_t antenna = 0; antenna < d_sums.size(); ++antenna)
-        d_sums[antenna].open(burst.round, burst.device, antenna, burst.start);
+    dsp::burst burst = d_bursts.emplace_back(d_reader.header());
+    for (burst.antenna = 0; burst.antenna < d_sums.size(); ++burst.antenna)
+        d_sums[burst.antenna].open(burst);
 }
 
 void mac_input::close_sums()

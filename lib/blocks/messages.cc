@@ -47,6 +47,9 @@ pmt::pmt_t write_csi(const dsp::channel_state& state)
 {
     dictionary_writer write;
     write("round", state.round)("subcarriers", state.subcarriers)("mean_gain", state.mean_gain);
+    write("direct_power", state.statistics.direct_power);
+    write("error_variance", state.statistics.error_variance)("redrawn",
+                                                             state.statistics.is_redrawn);
     return pmt::cons(write.dictionary(),
                      pmt::init_c32vector(state.responses.size(), state.responses));
 }
@@ -58,6 +61,11 @@ dsp::channel_state read_csi(const pmt::pmt_t& pdu)
     read("round", state.round);
     read("subcarriers", state.subcarriers);
     read("mean_gain", state.mean_gain);
+    read.optional("direct_power", state.statistics.direct_power, 1);
+    read.optional("error_variance", state.statistics.error_variance, 0);
+    read.optional("redrawn", state.statistics.is_redrawn, false);
+    dsp::require_within("the csi's direct_power", state.statistics.direct_power, 0, 1);
+    dsp::require_within("the csi's error_variance", state.statistics.error_variance, 0, 1e6);
     dsp::require_within("the csi's mean_gain", state.mean_gain, 1e-30, 1e30);
     dsp::require(pmt::is_c32vector(pmt::cdr(pdu)), "a csi message must hold complex floats");
     state.responses = pmt::c32vector_elements(pmt::cdr(pdu));
@@ -72,6 +80,7 @@ pmt::pmt_t write_gain(const dsp::gain_report& report)
     dictionary_writer write;
     write("round", report.round)("devices", report.devices);
     write("scale", report.scale)("mean_gain", report.mean_gain);
+    write.optional("silence", report.silence, 0);
     return pmt::cons(write.dictionary(),
                      pmt::init_f32vector(report.senders.size(), report.senders));
 }
@@ -84,6 +93,8 @@ dsp::gain_report read_gain(const pmt::pmt_t& pdu)
     read("devices", report.devices);
     read("scale", report.scale);
     read("mean_gain", report.mean_gain);
+    read.optional("silence", report.silence, 0);
+    dsp::require_within("a gain message's silence", report.silence, 0, 1);
     dsp::require(pmt::is_f32vector(pmt::cdr(pdu)), "a gain message must hold 32-bit floats");
     report.senders = pmt::f32vector_elements(pmt::cdr(pdu));
     dsp::require(report.scale >= 0 && report.mean_gain > 0,
@@ -98,6 +109,7 @@ pmt::pmt_t write_aggregate(const round_summary& summary, const std::vector<float
     dictionary_writer write;
     write("round", summary.round)("devices", summary.devices)("kind", summary.kind);
     write("airtime_s", summary.cost.airtime_s)("energy", summary.cost.energy);
+    write.optional("void", summary.cost.is_void, false);
     return pmt::cons(write.dictionary(), pmt::init_f32vector(values.size(), values));
 }
 

@@ -5,15 +5,19 @@
 #include <gnuradio/aircomp/dsp/air.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <future>
+#include <utility>
 
 namespace gr::aircomp::dsp {
 
 namespace {
 
 constexpr std::chrono::milliseconds poll_interval(50);
+
+/// Ends a thread's work because another thread has failed.
+struct abandoned {
+};
 
 } // namespace
 
@@ -31,20 +35,45 @@ air::air(const link_settings& settings, const mapper& mapper, std::vector<comple
     worker_at(0);
 }
 
-channel_state air::start_round(const update& update)
+void air::start_round(const update& update, bool free_phases)
 {
     require(update.first_device == 0 && update.devices == devices(),
             "the link is set to {} devices, but the update comes from devices {} to {}", devices(),
             update.first_device, long(update.first_device + update.devices) - 1);
-    channel_state state;
+    d_round = update.round;
+    d_is_abandoned = false;
+    d_poll_due = std::chrono::steady_clock::now() + poll_interval;
+    d_first_antenna.reset();
+    if (!d_diagonal)
+        return;
     for (size_t antenna = antennas(); antenna-- > 0;) {
-        state = d_channel.state(update.round, antenna);
-        for (size_t device = 0; device < devices(); ++device)
+        channel_state state = d_channel.state(d_round, antenna, [&] { check_in(*d_workers[0]); });
+        for (size_t device = 0; device < devices(); ++device) {
+            complex* row = &d_responses[(antenna * devices() + device) * d_stride];
             kernels::scale(&state.responses[device * state.subcarriers],
-                           d_gain * d_channel.path_gain(device), state.subcarriers,
-                           &d_responses[(antenna * devices() + device) * d_stride]);
+                           d_gain * d_channel.path_gain(device), state.subcarriers, row);
+            if (const complex phase = free_phases ? d_channel.free_phase(device) : 1;
+                phase != complex(1))
+                kernels::turn(row, phase, state.subcarriers, row);
+        }
+        d_first_antenna = std::move(state);
     }
-    return d_channel.estimate(std::move(state));
+}
+
+channel_state air::estimate()
+{
+    return d_channel.estimate(d_round, std::exchange(d_first_antenna, {}),
+                              [&] { check_in(*d_workers[0]); });
+}
+
+void air::check_in(const worker& worker) const
+{
+    if (d_is_abandoned)
+        throw abandoned();
+    if (worker.number == 0 && d_settings.poll && std::chrono::steady_clock::now() > d_poll_due) {
+        d_settings.poll();
+        d_poll_due = std::chrono::steady_clock::now() + poll_interval;
+    }
 }
 
 air::worker& air::worker_at(size_t number)
@@ -70,26 +99,31 @@ void air::in_parallel(size_t parts, const std::function<void(worker&, size_t)>& 
     worker_at(count - 1);
 
     std::atomic<size_t> next = 0;
-    const auto work = [&](size_t number) {
-        using clock = std::chrono::steady_clock;
-        clock::time_point polled = clock::now();
+    const auto guarded = [&](const auto& work) {
         try {
-            for (size_t part = next++; part < parts; part = next++) {
-                job(*d_workers[number], part);
-                if (number == 0 && d_settings.poll && clock::now() > polled + poll_interval) {
-                    d_settings.poll();
-                    polled = clock::now();
-                }
-            }
+            work();
+        } catch (const abandoned&) {
         } catch (...) {
-            next = parts;
+            d_is_abandoned = true;
             throw;
+        }
+    };
+    const auto take_parts = [&](worker& worker) {
+        for (size_t part = next++; part < parts; part = next++) {
+            job(worker, part);
+            check_in(worker);
         }
     };
     std::vector<std::future<void>> others;
     for (size_t number = 1; number < count; ++number)
-        others.push_back(std::async(std::launch::async, work, number));
-    work(0);
+        others.push_back(std::async(
+            std::launch::async, [&, number] { guarded([&] { take_parts(*d_workers[number]); }); }));
+    guarded([&] {
+        take_parts(*d_workers[0]);
+        for (auto& other : others)
+            while (other.wait_for(poll_interval) != std::future_status::ready)
+                check_in(*d_workers[0]);
+    });
     for (auto& other : others)
         other.get();
 }
@@ -106,6 +140,8 @@ const complex* air::carry(worker& worker, const burst& burst) const
     const size_t width = d_settings.waveform.subcarriers;
     return carry(worker, burst, [&](complex* sums) {
         for (size_t device = burst.device; device < burst.device + burst.devices; ++device) {
+            if (device % 16 == 15)
+                check_in(worker);
             complex* sum = sums;
             worker.transmitter.send_symbols(
                 burst, device, [&](const complex* symbols, size_t count) {
@@ -134,9 +170,10 @@ const complex* air::propagate(
 {
     channel_sum& sum = worker.sum;
     sum.discard(); // in case an update was refused half-way
-    for (size_t device = burst.device; device < burst.device + burst.devices; ++device) {
-        sum.open(burst.round, device, burst.antenna, burst.start);
-        send(device,
+    for (dsp::burst sent = burst; sent.device < burst.device + burst.devices; ++sent.device) {
+        check_in(worker);
+        sum.open(sent);
+        send(sent.device,
              [&](const complex* samples, size_t count) { sum.push(samples, count, d_gain); });
         sum.close();
     }

@@ -29,7 +29,8 @@ void analog_link::retune(const channel_settings& channel, const power_settings& 
 
 round_cost analog_link::run(const update& update, float* estimate)
 {
-    const gain_report report = d_mapper.start_round(update, d_air->start_round(update));
+    d_air->start_round(update, /* free_phases = */ false);
+    const gain_report report = d_mapper.start_round(update, d_air->estimate());
     std::fill_n(estimate, update.size, 0.0f);
 
     // Where devices take turns, one thread takes all turns of a part, so they add up in order.
@@ -62,7 +63,8 @@ std::vector<complex> analog_link::transmit(const update& update, size_t device)
 {
     analog_mapper mapper = d_mapper;
     air air(d_settings, mapper, {});
-    mapper.start_round(update, air.start_round(update));
+    air.start_round(update, /* free_phases = */ false);
+    mapper.start_round(update, air.estimate());
     return air.samples(device);
 }
 

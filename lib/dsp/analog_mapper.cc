@@ -22,40 +22,74 @@ analog_mapper::analog_mapper(const waveform& waveform, const analog_settings& se
     require_within("energy_gain", settings.energy_gain.value_or(1), 1e-30, 1e30);
     require(!settings.error_memory || (kind == "inversion" && !settings.signs()),
             "error_memory needs precorrection \"inversion\" and payload \"value\"");
+    require(!settings.long_memory || settings.error_memory, "long_memory needs error_memory");
 }
 
 gain_report analog_mapper::start_round(const update& update, const channel_state& csi)
 {
-    d_plan.emplace(d_waveform, values_per_symbol(), update, d_settings.orthogonal);
+    using access = burst_plan::access;
+    d_plan.emplace(d_waveform, values_per_symbol(), update,
+                   d_settings.orthogonal ? access::in_turns : access::in_phase);
     check(update, csi);
     d_update = update;
     find_weights(csi);
+    gain_report report = describe_gains(csi, /* remembers = */ !d_memory.empty());
     if (d_settings.error_memory)
         apply_memory();
 
-    std::vector<double> squares(period(update.size));
-    d_powers.resize(update.devices);
-    for (size_t row = 0; row < update.devices; ++row)
-        d_powers[row] = unscaled_power(row, squares);
-    const double mean_power =
-        std::accumulate(d_powers.begin(), d_powers.end(), 0.0) / update.devices;
-    // Values too small for a float gain to lift count as zero.
-    const double gain = d_settings.energy_gain.value_or(mean_power > 1e-64 ? 1 / mean_power : 0);
-
-    gain_report report;
-    report.round = update.round;
-    report.devices = plan()[0].devices;
-    report.scale = gain > 0 ? 1 / std::sqrt(gain) : 0;
-    report.mean_gain = d_settings.precorrection == "phase" ? csi.mean_gain : 1;
-    report.senders.assign(d_width, float(update.devices));
-    if (d_settings.precorrection == "inversion")
-        for (size_t row = 0; row < update.devices; ++row)
-            for (size_t k = 0; k < d_width; ++k)
-                report.senders[k] -= d_weights[row * d_width + k] == complex();
+    // The gain is a float, so values near the ends of that range first move to its middle.
+    double mean_power = find_powers(), unit = 1;
+    if (!d_settings.energy_gain && mean_power > 0 && std::abs(std::log10(mean_power)) > 40) {
+        unit = std::sqrt(mean_power);
+        const float* values = d_update.values;
+        d_corrected.resize(update.devices * update.size);
+        for (size_t i = 0; i < d_corrected.size(); ++i) // an unsent value may be far larger
+            d_corrected[i] = float(std::clamp(values[i] / unit, -1e30, 1e30));
+        d_update.values = d_corrected.data();
+        mean_power = find_powers();
+    }
+    const double gain = d_settings.energy_gain.value_or(mean_power > 0 ? 1 / mean_power : 0);
+    report.scale = gain > 0 ? unit / std::sqrt(gain) : 0;
 
     kernels::scale(d_weights.data(), float(std::sqrt(gain)), d_weights.size(), d_weights.data());
     for (double& power : d_powers)
         power *= gain;
+    return report;
+}
+
+/// Returns their mean, before the common gain.
+double analog_mapper::find_powers()
+{
+    std::vector<double> squares(period(d_update.size));
+    d_powers.resize(d_update.devices);
+    for (size_t row = 0; row < d_update.devices; ++row)
+        d_powers[row] = unscaled_power(row, squares);
+    return std::accumulate(d_powers.begin(), d_powers.end(), 0.0) / d_update.devices;
+}
+
+/// All of the report but its scale.
+gain_report analog_mapper::describe_gains(const channel_state& csi, bool remembers)
+{
+    gain_report report;
+    report.round = d_update.round;
+    report.devices = plan()[0].devices;
+    report.mean_gain = d_settings.precorrection == "phase" ? csi.mean_gain : 1;
+    report.senders.assign(d_width, float(d_update.devices));
+    if (d_settings.precorrection != "inversion")
+        return report;
+
+    if (!d_inversion || !(d_inversion->first == csi.statistics))
+        d_inversion.emplace(csi.statistics, csi.statistics.inverted(d_settings.threshold));
+    const auto [chance, gain] = d_inversion->second;
+    report.mean_gain = gain;
+    if (d_settings.long_memory) // every value is sent in the end
+        return report;
+    if (remembers)
+        report.mean_gain *= 2 - chance;
+    report.silence = std::pow(1 - chance, d_update.devices);
+    for (size_t row = 0; row < d_update.devices; ++row)
+        for (size_t k = 0; k < d_width; ++k)
+            report.senders[k] -= d_weights[row * d_width + k] == complex();
     return report;
 }
 
@@ -85,7 +119,8 @@ void analog_mapper::apply_memory()
     for (size_t row = 0, at = 0; row < d_update.devices; ++row)
         for (size_t i = 0, k = 0; i < d_update.size; ++i, ++at, k = k + 1 < d_width ? k + 1 : 0) {
             d_corrected[at] = d_update.values[at] + d_memory[at];
-            d_memory[at] = d_weights[row * d_width + k] == complex() ? d_corrected[at] : 0;
+            const float held = d_settings.long_memory ? d_corrected[at] : d_update.values[at];
+            d_memory[at] = d_weights[row * d_width + k] == complex() ? held : 0;
         }
     d_update.values = d_corrected.data();
 }

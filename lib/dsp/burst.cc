@@ -29,11 +29,12 @@ void update::require_finite() const
 burst_plan::burst_plan(const waveform& waveform,
                        size_t values_per_symbol,
                        const update& update,
-                       bool orthogonal)
-    : d_waveform(waveform), d_update(update), d_values_per_symbol(values_per_symbol),
+                       access access)
+    : d_waveform(waveform), d_update(update), d_access(access),
+      d_values_per_symbol(values_per_symbol),
       d_values_per_burst(values_per_symbol * waveform.burst_symbols),
       d_bursts_per_turn(divide_up(update.size, d_values_per_burst)),
-      d_turns(orthogonal ? update.devices : 1)
+      d_turns(access == access::in_turns ? update.devices : 1)
 {
     require_within("the number of values in a device's update", update.size, 1, max_values);
     require_within("the number of devices in an update", update.devices, 1, max_devices);
@@ -52,6 +53,7 @@ burst burst_plan::operator[](size_t index) const
     burst.first_value = part * d_values_per_burst;
     burst.values = std::min(d_values_per_burst, d_update.size - burst.first_value);
     burst.size = d_update.size;
+    burst.free_phase = has_free_phases();
     return burst;
 }
 

@@ -50,9 +50,12 @@ channel_model::channel_model(const waveform& waveform,
     // Faster than this, the taps would have to be drawn anew within their own length.
     require_within("doppler_hz, for these delays,", settings.doppler_hz, 0,
                    0.5 * d_waveform.stream_rate() / d_span.size());
-    d_mean_gain = d_profile.mean_gain(settings.csi_error);
+    const bool is_steady = d_profile.direct == 1; // then only the estimate's error is drawn
+    d_statistics = { d_profile.direct, settings.csi_error,
+                     is_steady || settings.fading == "block" };
+    d_mean_gain = d_statistics.phase_gain();
     d_reader.emplace(waveform, 1, latency());
-    if (settings.timing_error_s.size() <= 1 && settings.timing_jitter_s == 0)
+    if (settings.timing_error_s.size() <= 1)
         d_common_paths = std::make_shared<delay_line>(waveform, d_profile.delays_s,
                                                       of_device(settings.timing_error_s, 0));
 }
@@ -112,6 +115,14 @@ float channel_model::path_gain(size_t device) const
                           -d_settings.path_loss_exponent / 2));
 }
 
+complex channel_model::free_phase(size_t device) const
+{
+    // Of all steps through a quarter turn, this lets the fewest sums of 2 to 16 QPSK phasors
+    // vanish.
+    constexpr double step = 0.22360679775;
+    return d_profile.direct < 1 ? 1 : complex(phasor(std::fmod(step * device, 1) / 4));
+}
+
 bool channel_model::is_diagonal() const
 {
     const auto& offsets = d_settings.carrier_offset_hz;
@@ -131,25 +142,48 @@ channel_model::draw(uint64_t round, size_t device, size_t antenna, double start,
 {
     require(device < d_devices, "device {} is sending, but the channel is set to {} devices",
             device, d_devices);
-    auto paths = d_common_paths;
-    if (!paths) {
-        const double drawn_s =
-            either_way({ d_seed, purpose::timing, round, device }, d_settings.timing_jitter_s);
-        paths = std::make_shared<delay_line>(
-            d_waveform, d_profile.delays_s, of_device(d_settings.timing_error_s, device) + drawn_s);
-    }
-    const random_stream random(d_seed, purpose::fading, d_settings.fading == "static" ? 0 : round,
-                               antenna << 32 | device);
-    return { fading_process(d_profile, random, doppler(), start, step), std::move(paths) };
+    return { fading_of(round, device, antenna, start, step),
+             paths_of(round, device, d_settings.timing_jitter_s) };
 }
 
-channel_state channel_model::state(uint64_t round, size_t antenna)
+std::shared_ptr<const delay_line>
+channel_model::paths_of(uint64_t round, size_t device, double jitter_s) const
+{
+    if (d_common_paths && jitter_s == 0)
+        return d_common_paths;
+    const double drawn_s = either_way({ d_seed, purpose::timing, round, device }, jitter_s);
+    return std::make_shared<delay_line>(d_waveform, d_profile.delays_s,
+                                        of_device(d_settings.timing_error_s, device) + drawn_s);
+}
+
+fading_process channel_model::fading_of(
+    uint64_t round, size_t device, size_t antenna, double start, double step) const
+{
+    const random_stream random(d_seed, purpose::fading, d_settings.fading == "static" ? 0 : round,
+                               antenna << 32 | device);
+    return { d_profile, random, doppler(), start, step };
+}
+
+channel_state
+channel_model::state(uint64_t round, size_t antenna, const std::function<void()>& poll)
+{
+    return respond(round, antenna, d_settings.timing_jitter_s, poll);
+}
+
+channel_state channel_model::respond(uint64_t round,
+                                     size_t antenna,
+                                     double jitter_s,
+                                     const std::function<void()>& poll)
 {
     const size_t width = d_waveform.subcarriers, period = d_waveform.fft_samples();
-    channel_state state{ round, width, d_mean_gain, std::vector<complex>(d_devices * width) };
+    channel_state state{ round, width, d_mean_gain, d_statistics,
+                         std::vector<complex>(d_devices * width) };
     buffer taps(std::max(period, d_span.size()));
     for (size_t device = 0; device < d_devices; ++device) {
-        const device_channel channel = draw(round, device, antenna);
+        if (poll && device % 256 == 255)
+            poll();
+        const device_channel channel{ fading_of(round, device, antenna, 0, 0),
+                                      paths_of(round, device, jitter_s) };
         if (d_span.size() == 1) { // flat
             taps[0] = 0;
             channel.paths->add(channel.fading.gains(), 0, taps.data());
@@ -165,8 +199,14 @@ channel_state channel_model::state(uint64_t round, size_t antenna)
     return state;
 }
 
-channel_state channel_model::estimate(channel_state state) const
+channel_state channel_model::estimate(uint64_t round,
+                                      std::optional<channel_state> truth,
+                                      const std::function<void()>& poll)
 {
+    const double jitter_s = d_settings.csi_sees_jitter ? d_settings.timing_jitter_s : 0;
+    channel_state state = truth && jitter_s == d_settings.timing_jitter_s
+                              ? std::move(*truth)
+                              : respond(round, 0, jitter_s, poll);
     for (size_t device = 0; device < d_devices; ++device)
         random_stream(d_seed, purpose::estimation, state.round, device)
             .add_gaussian(0, d_settings.csi_error, state.subcarriers,

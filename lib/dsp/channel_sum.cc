@@ -31,12 +31,15 @@ channel_sum::channel_sum(const channel_model& model)
         work->resize(d_size);
 }
 
-void channel_sum::open(uint64_t round, size_t device, size_t antenna, uint64_t start)
+void channel_sum::open(const burst& burst)
 {
-    d_channel = d_model.draw(round, device, antenna, double(start) - latency(), d_hop);
+    const size_t device = burst.device;
+    d_channel =
+        d_model.draw(burst.round, device, burst.antenna, double(burst.start) - latency(), d_hop);
     d_path_gain = d_model.path_gain(device);
+    d_phase = burst.free_phase ? d_model.free_phase(device) : 1;
     update_response();
-    d_time = double(start) - d_history;
+    d_time = double(burst.start) - d_history;
     d_block = d_filled = 0;
     clear(d_window.data(), d_history);
 
@@ -102,6 +105,8 @@ void channel_sum::update_response()
     complex* taps = d_forward ? d_scratch.data() : d_response.data();
     clear(taps, d_size);
     d_channel->paths->add(d_channel->fading.gains(), d_model.span().first, taps);
+    if (d_phase != complex(1))
+        kernels::turn(taps, d_phase, d_history + 1, taps);
     if (d_forward) {
         kernels::scale(taps, 1.0f / d_size, d_history + 1, taps);
         (*d_forward)(taps, d_response.data());

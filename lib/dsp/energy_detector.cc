@@ -5,10 +5,18 @@
 #include <gnuradio/aircomp/dsp/energy_detector.h>
 #include <gnuradio/aircomp/dsp/random.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 namespace gr::aircomp::dsp {
+namespace {
+
+// The contrast in standard errors. Under the first the pilots can't tell the signal from nothing.
+// Under the second, dividing by the contrast can throw an estimate far past the bound.
+constexpr double least_clarity = 3, full_clarity = 6;
+
+} // namespace
 
 energy_detector::energy_detector(const waveform& waveform, const vote_format& format, bool soft)
     : d_layout(waveform), d_format(format.checked()), d_soft(soft)
@@ -41,7 +49,7 @@ float energy_detector::window_energy(const complex* bins, size_t bin) const
            kernels::energy(bins, width - wrapped);
 }
 
-void energy_detector::finish(
+bool energy_detector::finish(
     uint64_t round, size_t antennas, double bound, float* energies, float* aggregate)
 {
     require(std::isfinite(kernels::largest_magnitude(d_energies.data(), d_energies.size())),
@@ -49,11 +57,14 @@ void energy_detector::finish(
     const size_t values = d_format.values_in(d_energies.size() / 2),
                  repetitions = d_format.repetitions;
     const bool dithers = d_format.dithers();
-    double slope = 0;
+    double slope = 0, limit = INFINITY;
+    bool is_void = false;
     if (dithers) {
         unscramble(round);
-        const double found = contrast();
-        slope = found > 0 ? bound / (found * repetitions) : 0;
+        const auto [found, error] = contrast();
+        is_void = found <= least_clarity * error;
+        slope = is_void ? 0 : bound / (found * repetitions);
+        limit = found < full_clarity * error ? bound : INFINITY;
     }
 
     const double unit = double(d_layout.votes) / (d_layout.bins * repetitions * antennas);
@@ -67,12 +78,13 @@ void energy_detector::finish(
         energies[2 * i] = float(unit * plus);
         energies[2 * i + 1] = float(unit * minus);
         if (dithers)
-            aggregate[i] = float(slope * (plus - minus));
+            aggregate[i] = float(std::clamp(slope * (plus - minus), -limit, limit));
         else if (d_soft && plus != minus)
             aggregate[i] = float((plus - minus) / (plus + minus));
         else
             aggregate[i] = float((plus > minus) - (plus < minus));
     }
+    return !is_void;
 }
 
 void energy_detector::unscramble(uint64_t round)
@@ -90,15 +102,18 @@ void energy_detector::unscramble(uint64_t round)
 
 /// E+ - E- of a unanimous vote: a slot's mean energy, less twice what noise and leakage put on the
 /// side that the pilots leave empty. It takes in the receiver's gain, whatever that is.
-double energy_detector::contrast() const
+energy_detector::estimate energy_detector::contrast() const
 {
     const size_t slots = d_energies.size() / 2, pilots = vote_format::pilot_slots;
     const double total = std::accumulate(d_energies.begin(), d_energies.end(), 0.0) / slots;
-    double stray = 0;
-    for (size_t slot = slots - pilots; slot < slots; ++slot)
-        stray += d_energies[2 * slot + 1] / double(pilots);
-    // Under that floor the pilots can't tell the signal from nothing.
-    return std::max(total - 2 * stray, total / pilots);
+    double stray = 0, square = 0;
+    for (size_t slot = slots - pilots; slot < slots; ++slot) {
+        const double energy = d_energies[2 * slot + 1];
+        stray += energy / pilots;
+        square += energy * energy / pilots;
+    }
+    const double variance = std::max(0.0, square - stray * stray) / (pilots - 1);
+    return { total - 2 * stray, 2 * std::sqrt(variance) };
 }
 
 } // namespace gr::aircomp::dsp

@@ -76,20 +76,6 @@ delay_profile::delay_profile(const channel_settings& settings)
         power *= (1 - direct) / total;
 }
 
-double delay_profile::mean_gain(double error_variance) const
-{
-    // The estimate is Rician with factor k, and E[h | estimate] is a mix of it and the direct path.
-    const double variance = 1 - direct + error_variance;
-    if (direct > 1000 * variance) // where the Bessel functions would overflow
-        return std::sqrt(direct) * (1 + (1 - direct - error_variance) / (4 * direct));
-    const double k = direct / variance, trust = (1 - direct) / variance;
-    const double i0 = std::exp(-k / 2) * std::cyl_bessel_i(0, k / 2);
-    const double i1 = std::exp(-k / 2) * std::cyl_bessel_i(1, k / 2);
-    const double mean_size = std::sqrt(pi * variance) / 2 * ((1 + k) * i0 + k * i1);
-    const double mean_cosine = std::sqrt(pi * k) / 2 * (i0 + i1);
-    return trust * mean_size + (1 - trust) * std::sqrt(direct) * mean_cosine;
-}
-
 fading_process::fading_process(const delay_profile& profile,
                                const random_stream& random,
                                double doppler,

@@ -11,6 +11,7 @@ void gain_report::merge(const gain_report& other)
             "the mappers of round {} used different gains; give all of them one {}", round,
             senders.empty() ? "bound" : "energy_gain");
     devices += other.devices;
+    silence *= other.silence;
     for (size_t i = 0; i < senders.size(); ++i)
         senders[i] += other.senders[i];
 }

@@ -25,18 +25,17 @@ void matched_filter::finish(const gain_report& report, size_t count, float* sums
 {
     require(report.senders.size() == d_width, "the gain message covers {} subcarriers, not {}",
             report.senders.size(), d_width);
-    std::vector<float> weights;
+    const double gain = d_unbiased ? report.mean_gain * (1 - report.silence) : 1;
+    std::vector<double> weights;
     for (const float senders : report.senders)
-        weights.push_back(
-            senders > 0 ? float(report.scale / (senders * (d_unbiased ? report.mean_gain : 1)))
-                        : 0);
+        weights.push_back(senders > 0 ? report.scale / (senders * gain) : 0);
 
     if (d_format.scramble)
         scramble_signs(d_format.seed, report.round, 0, count, sums);
     const bool signs = d_format.signs();
     bool finite = true;
     for (size_t i = 0, k = 0; i < count; ++i, k = k + 1 < d_width ? k + 1 : 0) {
-        const float sum = signs ? sums[i] : sums[i] * weights[k];
+        const float sum = signs ? sums[i] : float(sums[i] * weights[k]);
         finite &= std::isfinite(sum);
         sums[i] = signs ? float((sum > 0) - (sum < 0)) : sum;
     }

@@ -81,6 +81,7 @@ void symbol_tables::start_round(uint64_t round)
     d_air.in_parallel(d_tables.size(), [&](air::worker& worker, size_t table) {
         burst burst;
         burst.round = round;
+        burst.free_phase = d_mapper.plan().has_free_phases();
         burst.device = table % d_air.devices();
         burst.antenna = table / d_air.devices();
         propagate_letters(worker, burst, d_tables[table]);

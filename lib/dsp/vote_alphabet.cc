@@ -43,14 +43,20 @@ vote_alphabet::vote_alphabet(const waveform& waveform, const vote_settings& sett
     require(settings.abstain_below == 0, "abstain_below needs phase_draws = 1, and it is {}",
             settings.phase_draws);
     require(!settings.coefficients.empty(), "phase_draws needs a spreading");
-    const double most =
-        std::ldexp(max_search_samples / waveform.fft_samples(), -int(d_layout.votes));
+    const int most = most_phase_draws(waveform);
     require(settings.phase_draws <= most,
             "{} phase_draws for each pattern of {} votes_per_symbol would take too long; the most "
             "is {}",
-            settings.phase_draws, d_layout.votes, std::max(1L, long(most)));
+            settings.phase_draws, d_layout.votes, most);
     d_phases = select_phases(waveform, settings);
     d_base = 2;
+}
+
+int vote_alphabet::most_phase_draws(const waveform& waveform)
+{
+    const double most =
+        std::ldexp(max_search_samples / waveform.fft_samples(), -waveform.votes_per_symbol);
+    return int(std::clamp(most, 1.0, 65536.0));
 }
 
 std::vector<uint8_t> vote_alphabet::select_phases(const waveform& waveform,

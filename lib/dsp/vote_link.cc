@@ -27,7 +27,7 @@ void vote_link::retune(const channel_settings& channel, const power_settings& po
 
 round_cost vote_link::run(const update& update, float* aggregate, float* energies)
 {
-    d_air->start_round(update);
+    d_air->start_round(update, /* free_phases = */ true);
     const gain_report report = d_mapper.start_round(update);
     const burst_plan& plan = d_mapper.plan();
     d_uses_tables = symbol_tables::fit(d_mapper, *d_air, plan.symbols(plan[0].size));
@@ -41,8 +41,10 @@ round_cost vote_link::run(const update& update, float* aggregate, float* energie
         for (burst burst = plan[index]; burst.antenna < d_air->antennas(); ++burst.antenna)
             receive(worker, burst);
     });
-    d_detector.finish(update.round, d_air->antennas(), report.scale, energies, aggregate);
-    return d_air->cost();
+    round_cost cost = d_air->cost();
+    cost.is_void =
+        !d_detector.finish(update.round, d_air->antennas(), report.scale, energies, aggregate);
+    return cost;
 }
 
 void vote_link::receive(air::worker& worker, const burst& burst)
@@ -61,7 +63,7 @@ void vote_link::receive(air::worker& worker, const burst& burst)
 
 std::vector<complex> vote_link::transmit(const update& update, size_t device)
 {
-    d_air->start_round(update);
+    d_air->start_round(update, /* free_phases = */ true);
     d_mapper.start_round(update);
     return d_air->samples(device);
 }

@@ -39,7 +39,7 @@ gain_report vote_mapper::start_round(const update& update)
 {
     dsp::update slots = update;
     slots.size = update.size == 0 ? 0 : d_settings.slots_for(update.size);
-    d_plan.emplace(d_waveform, values_per_symbol(), slots);
+    d_plan.emplace(d_waveform, values_per_symbol(), slots, burst_plan::access::free_phases);
     d_update = update;
 
     d_bound = d_settings.needs_gain()
@@ -57,7 +57,7 @@ gain_report vote_mapper::start_round(const update& update)
             d_powers.push_back(double(voting) * d_settings.repetitions /
                                round_up(slots.size, values_per_symbol()));
         }
-    return { update.round, update.devices, d_bound, 1, {} };
+    return { update.round, update.devices, d_bound, 1, 0, {} };
 }
 
 double vote_mapper::power(size_t device) const

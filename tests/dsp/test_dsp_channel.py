@@ -79,7 +79,9 @@ def test_an_untagged_stream_is_convolved_with_the_stated_latency(channel, chunk)
     assert result.tags == [(at + mac.latency(), *tag) for at, *tag in stream.tags]
 
 
-@pytest.mark.parametrize("settings", [{}, {"timing_jitter_s": 50e-9}], ids=str)
+@pytest.mark.parametrize(
+    "settings", [{}, {"timing_jitter_s": 50e-9, "csi_sees_jitter": True}], ids=str
+)
 def test_the_sum_is_each_device_through_the_channel_that_the_csi_reports(settings):
     stream = sent(updates(2, 3, 6))
     settings = {"channel": "epa", "seed": 5} | settings
@@ -119,7 +121,7 @@ def test_a_carrier_offset_turns_on_from_burst_to_burst():
 
 
 def test_carrier_spread_is_uniform_and_drawn_once_a_device():
-    header = sent(np.ones((1, 1, 1))).headers[0] | {"length": 2}
+    header = sent(np.ones((1, 1, 1))).headers[0] | {"length": 2, "free_phase": 0}
     places = [{"round": r, "device": device} for r in (1, 2) for device in range(300)]
     tags = [(2 * i, "aircomp_burst", header | place) for i, place in enumerate(places)]
     mac = clean_mac(devices=300, carrier_offset_hz=1e5, carrier_spread_hz=3e5)

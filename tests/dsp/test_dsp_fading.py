@@ -105,7 +105,9 @@ def test_mean_gain_is_what_phase_correction_leaves(settings, csi_error):
 
 
 def test_timing_jitter_is_uniform_and_drawn_each_round():
-    h = responses(1000, 2, channel="awgn", timing_error_s=100e-9, timing_jitter_s=200e-9)
+    h = responses(
+        1000, 2, channel="awgn", timing_error_s=100e-9, timing_jitter_s=200e-9, csi_sees_jitter=True
+    )
     delays_ns = -1e9 * np.angle(h[..., 28] / h[..., 27]) / (2 * np.pi * 20e6 / 64)
     assert stats.kstest(delays_ns[0], stats.uniform(-100, 400).cdf).pvalue > SIGNIFICANCE
     assert_mean((delays_ns[0] - 100) * (delays_ns[1] - 100), 0)

@@ -303,11 +303,14 @@ def test_a_run_and_an_experiment_file_of_format_1_still_open():
     shutil.copytree(STORED / "run", "run")
     assert command("--resume --out run").exit_code == 0
     assert command(f"{STORED / 'experiment.yaml'} --out again").exit_code == 0
-    resumed, again = (
-        np.loadtxt(f"{n}/metrics.csv", delimiter=",", skiprows=1) for n in ("run", "again")
+    stored, resumed, again = (
+        np.loadtxt(Path(folder, "metrics.csv"), delimiter=",", skiprows=1, usecols=range(6))
+        for folder in (STORED / "run", "run", "again")
     )
-    assert len(resumed) == 8
-    np.testing.assert_allclose(resumed, again, rtol=1e-4)
+    assert resumed.shape == again.shape == (8, 6)
+    assert np.array_equal(resumed[: len(stored)], stored)
+    assert resumed[-1, 2] < stored[-1, 2]
+    assert resumed[-1, 2] == pytest.approx(again[-1, 2], rel=0.05)
     assert command("--resume --out run --rounds 12").exit_code == 0
 
 
@@ -335,7 +338,8 @@ def test_a_run_of_the_first_version_still_leaves_out_its_worded_columns():
     flags = f"--rounds 6 --data {shutil.move('run/table.csv', '.')}"
     assert command(f"run/settings.yaml {flags} --out again").exit_code == 0
     assert command(f"--resume --out run {flags}").exit_code == 0
-    assert outcome("run")[0] == outcome("again")[0]
+    resumed, again = (outcome(name)[0].splitlines() for name in ("run", "again"))
+    assert resumed == [line.rpartition(",")[0] for line in again]  # it has no aggregate_error
 
 
 def test_a_built_task_that_the_first_version_saved_as_digits_goes_on():

@@ -193,6 +193,7 @@ def test_defaults_equal_those_of_python_and_cpp(name, drop):
     python = {key: field.default for key, field in settings.LinkSettings.model_fields.items()}
     if function.__module__ != _native.__name__:
         python |= {key: p.default for key, p in inspect.signature(function).parameters.items()}
+    cpp.pop("sweep", None)  # it gives the number that None stands for
     python.pop("backoff_db", None)  # Power Control has CSC-MV's
     left_to_scheme = {key for key, value in keywords.items() if str(value) == "auto"}
     required = {"readings", "edges", "threshold"} if name == "survey" else {"settings", "readings"}

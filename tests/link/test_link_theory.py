@@ -98,7 +98,7 @@ def test_sgma_has_its_mean_and_covariance(unbiased, energy_gain):
     "settings",
     [
         {"channel": "epa"},
-        {"channel": "epa", "csi_error": 0.5, "timing_jitter_s": 40e-9},
+        {"channel": "epa", "csi_error": 0.5, "timing_jitter_s": 40e-9, "csi_sees_jitter": True},
         {"channel": "rician", "csi_error": 0.2},
         {"channel": "awgn", "csi_error": 1},
         {"channel": "flat", "cell_radius_m": 50},

@@ -10,7 +10,7 @@ from scipy import special
 SUBCARRIERS = 54
 THRESHOLD = 0.2
 SYMBOL_S = 4e-6
-ANALOG = ["sgma", "fdm", "baa", "ecesa"]
+ANALOG = ["sgma", "fdm", "baa", "ecesa", "airfl-mem"]
 ON_AIR = [*ANALOG, "obda", "obda-scrambled"]
 
 
@@ -51,6 +51,7 @@ class Model:
         self.memory = 0.0
 
     def __call__(self, values, channel):
+        fresh, remembers = values, np.ndim(self.memory) > 0
         values = values.astype(np.float64) + self.memory
         signs = self.scheme.startswith("obda")
         gains = np.abs(channel[:, np.arange(values.shape[1]) // (1 + signs) % SUBCARRIERS])
@@ -60,9 +61,14 @@ class Model:
         sends = gains**2 >= THRESHOLD
         sent = sends * (np.sign(values) if signs else values)
         self.spent = np.sum((sent / gains) ** 2)
-        if self.scheme == "ecesa":
+        if self.scheme == "airfl-mem":
             self.memory = values - sent
-        return sent.sum(axis=0) / np.maximum(sends.sum(axis=0), 1)
+            return sent.mean(axis=0)
+        if self.scheme == "ecesa":
+            self.memory = ~sends * fresh
+        silence = 1 - np.exp(-THRESHOLD)
+        gain = (1 + remembers * silence) * (1 - silence ** len(values))
+        return sent.sum(axis=0) / np.maximum(sends.sum(axis=0), 1) / gain
 
 
 def assert_matches(scheme, aggregate, expected):
@@ -159,22 +165,25 @@ def test_truncation_silences_and_costs_what_rayleigh_fading_predicts(threshold):
     assert np.mean(powers) == pytest.approx(special.exp1(threshold), abs=4 * error)
 
 
-def test_ecesa_delivers_in_the_end_what_baa_drops():
+def test_the_long_memory_delivers_in_the_end_what_baa_drops():
     values = normal(60, 1, 7)
     settings = {"devices": 1, "channel": "flat", "snr_db": None, "threshold": 1.0}
-    baa, ecesa = aircomp.Link("baa", **settings), aircomp.Link("ecesa", **settings)
+    baa = aircomp.Link("baa", **settings, unbiased=False)
+    lasting = aircomp.Link("airfl-mem", **settings)
     truncated = np.array([baa(row) for row in values])
-    delivered = np.cumsum([ecesa(row) for row in values], axis=0)
+    delivered = np.cumsum([lasting(row) for row in values], axis=0)
     heard = truncated.any(axis=1)
     assert 10 < heard.sum() < 40
     np.testing.assert_allclose(truncated[heard], values[heard, 0], atol=1e-5)
     np.testing.assert_allclose(delivered[heard], values[:, 0].cumsum(axis=0)[heard], atol=1e-4)
 
 
-def test_ecesa_overstates_a_steady_mean_by_the_share_of_senders():
-    link = aircomp.Link("ecesa", devices=100, channel="flat", snr_db=None)
+def test_ecesa_as_published_overstates_a_steady_mean_by_the_share_of_silent_devices():
+    link = aircomp.Link("ecesa", devices=100, channel="flat", snr_db=None, unbiased=False)
     means = [link(np.ones((100, 1)))[0] for _ in range(520)][20:]
-    assert np.mean(means) == pytest.approx(np.exp(THRESHOLD), abs=4 * np.std(means) / np.sqrt(500))
+    assert np.mean(means) == pytest.approx(
+        2 - np.exp(-THRESHOLD), abs=4 * np.std(means) / np.sqrt(500)
+    )
 
 
 @pytest.mark.parametrize("scheme", ["obda", "obda-scrambled"])

@@ -76,6 +76,9 @@ bool encode_votes(const float* values, size_t count, uint8_t* codes);
 /// The largest |value|, or NaN if there is one.
 float largest_magnitude(const float* values, size_t count);
 
+/// sums[i] += values[i], or with `signs` its sign.
+void add_values(const float* values, size_t count, bool signs, double* sums);
+
 inline constexpr size_t max_letter_votes = 10;
 
 /// How a symbol's codes make a number: as digits, the first lowest, each without its `shared` low

@@ -52,6 +52,20 @@ float largest_magnitude(const float* values, size_t count)
     return result;
 }
 
+void add_values(const float* HWY_RESTRICT values,
+                size_t count,
+                bool signs,
+                double* HWY_RESTRICT sums)
+{
+    if (signs)
+        for (size_t i = 0; i < count; ++i)
+            sums[i] +=
+                int(magnitude_bits(values[i]) != 0) * (1 - 2 * int(bits_of(values[i]) >> 31));
+    else
+        for (size_t i = 0; i < count; ++i)
+            sums[i] += values[i];
+}
+
 /// The loop vectorises only when the number of votes is a constant.
 template <size_t votes = 1>
 void read_fixed(const uint8_t* HWY_RESTRICT codes,
@@ -84,7 +98,13 @@ namespace gr::aircomp::dsp::kernels {
 
 HWY_EXPORT(encode_votes);
 HWY_EXPORT(largest_magnitude);
+HWY_EXPORT(add_values);
 HWY_EXPORT(read_letters);
+
+void add_values(const float* values, size_t count, bool signs, double* sums)
+{
+    HWY_DYNAMIC_DISPATCH(add_values)(values, count, signs, sums);
+}
 
 bool encode_votes(const float* values, size_t count, uint8_t* codes)
 {

@@ -3,6 +3,7 @@
 // The links release the GIL and are not thread-safe; aircomp.Link holds the lock.
 
 #include "bindings.h"
+#include <gnuradio/aircomp/dsp/agreement.h>
 #include <gnuradio/aircomp/dsp/analog_link.h>
 #include <gnuradio/aircomp/dsp/vote_link.h>
 
@@ -60,7 +61,20 @@ py::class_<Link> link_class(py::module_& module, const char* name)
 
 void bind_links(py::module_& module)
 {
-    // Both run() methods return (aggregate, energies, airtime_s, energy).
+    py::class_<dsp::agreement>(module, "Agreement")
+        .def(py::init([](const float_array& values, const float_array& aggregate, bool of_signs) {
+            if (values.ndim() != 2 || aggregate.size() != values.shape(1))
+                throw py::value_error("the aggregate doesn't have the updates' length");
+            return dsp::agreement(as_update(values, 0), aggregate.data(), of_signs);
+        }))
+        .def_readonly("error", &dsp::agreement::error)
+        .def_readonly("possible_error", &dsp::agreement::possible_error)
+        .def_readonly("correlation", &dsp::agreement::correlation)
+        .def_readonly("evidence", &dsp::agreement::evidence);
+
+    module.def("most_phase_draws", &dsp::vote_alphabet::most_phase_draws, "waveform"_a);
+
+    // Both run() methods return (aggregate, energies, airtime_s, energy), and votes add `void`.
     link_class<dsp::vote_link>(module, "VoteLink")
         .def(py::init(&make_link<dsp::vote_link, dsp::vote_settings>))
         .def("run", [](dsp::vote_link& link, const float_array& values, uint64_t round) {
@@ -68,7 +82,7 @@ void bind_links(py::module_& module)
             float_array votes(update.size), energies({ update.size, size_t{ 2 } });
             float *vote_data = votes.mutable_data(), *energy_data = energies.mutable_data();
             const auto cost = without_gil([&] { return link.run(update, vote_data, energy_data); });
-            return py::make_tuple(votes, energies, cost.airtime_s, cost.energy);
+            return py::make_tuple(votes, energies, cost.airtime_s, cost.energy, cost.is_void);
         });
 
     auto analog = link_class<dsp::analog_link>(module, "AnalogLink");

@@ -49,7 +49,8 @@ void bind_waveform(py::module_& module)
         .def_readwrite("advance", &waveform::advance)
         .def_readwrite("padding", &waveform::padding)
         .def_readwrite("burst_symbols", &waveform::burst_symbols)
-        .def_readwrite("sweep", &waveform::sweep)
+        .def_property("sweep", &waveform::sweep_subcarriers,
+                      [](waveform& self, std::optional<double> sweep) { self.sweep = sweep; })
         .def_readwrite("votes_per_symbol", &waveform::votes_per_symbol)
         .def_readwrite("guard", &waveform::guard)
         .def_readwrite("lead", &waveform::lead)
@@ -77,7 +78,8 @@ void bind_channel(py::module_& module)
         .def_readwrite("reference_distance_m", &channel_settings::reference_distance_m)
         .def_readwrite("path_loss_exponent", &channel_settings::path_loss_exponent)
         .def_readwrite("antennas", &channel_settings::antennas)
-        .def_readwrite("csi_error", &channel_settings::csi_error);
+        .def_readwrite("csi_error", &channel_settings::csi_error)
+        .def_readwrite("csi_sees_jitter", &channel_settings::csi_sees_jitter);
     def_numbers(bound, "delays_s", &channel_settings::delays_s);
     def_numbers(bound, "powers_db", &channel_settings::powers_db);
     def_numbers(bound, "timing_error_s", &channel_settings::timing_error_s);
@@ -142,6 +144,7 @@ void bind_settings(py::module_& module)
         .def_readwrite("precorrection", &analog_settings::precorrection)
         .def_readwrite("threshold", &analog_settings::threshold)
         .def_readwrite("error_memory", &analog_settings::error_memory)
+        .def_readwrite("long_memory", &analog_settings::long_memory)
         .def_readwrite("orthogonal", &analog_settings::orthogonal)
         .def_readwrite("energy_gain", &analog_settings::energy_gain);
 

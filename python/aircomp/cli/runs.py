@@ -47,7 +47,7 @@ def given_settings(
 ) -> dict[str, Any]:
     """Those of the file, or of the run to resume, with the flags' in their place."""
     from ..experiments.files import read_experiment, setting_value
-    from ..learning.storage.run_folder import with_stored_table
+    from ..learning.storage.run_folder import as_begun
 
     flags = {name: setting_value(name, text) for name, text in flags.items() if text is not None}
     if resume and out is None:
@@ -60,7 +60,7 @@ def given_settings(
             f"{experiment} names a task that runs code, which a file alone may not do;"
             f" if you trust it, add --task {shlex.quote(given['task'])}"
         )
-    return with_stored_table(out, given | flags) if resume and out else given | flags
+    return as_begun(out, given | flags) if resume and out else given | flags
 
 
 @contextmanager

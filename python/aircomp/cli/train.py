@@ -56,4 +56,6 @@ def train(experiment: Path | None, out: Path | None, resume: bool, **flags: Any)
         with telling_how_to_resume("train", settings, out):
             run.play(out, report, resume)
     click.echo(outcome(latest, settings.rounds))
+    for line in filter(None, [run.training.quality.summary(), run.complaint]):
+        click.echo(line)
     click.echo(f"Metrics, model and plot are in {out}")

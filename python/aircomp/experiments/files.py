@@ -13,7 +13,7 @@ from ..learning.storage.formats import FORMAT
 from ..runtime.own_code import names_code
 from ..schemes.catalogue import SCHEMES
 from ..schemes.checking import Model, checked, require_known
-from ..schemes.settings import SchemeSettings, as_choice
+from ..schemes.settings import SUITED, SchemeSettings, as_choice
 from .migrations import migrated
 
 Linked = TypeVar("Linked", bound=SchemeSettings)
@@ -58,16 +58,22 @@ def read_experiment(
     """The settings in a file, for the flags to be laid over.
 
     A run's own file holds what it took from its scheme, or from `complete`. For another scheme,
-    that is left out, as it would pass for a choice.
+    that is left out, as it would pass for a choice. So is what only suited its channel.
     """
     settings = _read_file(path, model.model_fields)
     if flags.get("data"):
         settings["data"] = Path(flags["data"]).expanduser()
     settings = migrated(settings)
     was, now = str(settings.get("scheme")), as_choice(flags.get("scheme"))
-    if settings.pop("version", None) is None or was not in SCHEMES or now in (None, was):
+    if settings.pop("version", None) is None or was not in SCHEMES:
         return settings
     saved = validated(model, settings)
+    left_open = validated(model, {name: settings[name] for name in settings.keys() - SUITED})
+    for name in SUITED:
+        if getattr(saved, name) == getattr(left_open, name):
+            settings.pop(name, None)
+    if now in (None, was):
+        return settings
     usual = complete(model(scheme=was, devices=saved.devices))
     chosen = {name for name in settings if getattr(saved, name) != getattr(usual, name)}
     return {name: settings[name] for name in chosen - {"update"}} | {"devices": saved.devices}

@@ -1,5 +1,6 @@
 """Training over the simulated air."""
 
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from ..learning.devices import Devices
 from ..learning.edge_devices_block import edge_devices
 from ..learning.learner_block import learner
 from ..learning.own_task import build_task
-from ..learning.storage.run_folder import RunFolder, with_stored_table
+from ..learning.storage.run_folder import RunFolder, as_begun
 from ..learning.task import Task
 from ..learning.tasks import make_task
 from ..learning.training import Metrics, Training
@@ -77,6 +78,13 @@ class Run:
             f"{given.task} over {given.scheme}: {given.devices} devices, {given.channel}, {noise}"
         )
 
+    @property
+    def complaint(self) -> str:
+        """What is to be said of a link that failed in the rounds played, or nothing."""
+        rounds = max(1, self.training.server.round)
+        airtime_s = float(self.training.state()["airtime_s"]) / rounds
+        return self.training.quality.complaint(self.experiment, airtime_s)
+
     def _report(self, metrics: Metrics) -> None:
         for observer in self._observers:
             observer(metrics)
@@ -92,8 +100,9 @@ class Run:
         def play() -> None:
             while not training.is_finished:
                 number = training.next_round
-                aggregate = link(devices.updates(training.server.model, number, everyone), number)
-                training.advance(aggregate, link.airtime_s, link.energy)
+                sent = devices.updates(training.server.model, number, everyone)
+                aggregate = link(sent, number)
+                training.advance(aggregate, link.airtime_s, link.energy, sent, link.kind, link.void)
 
         return play
 
@@ -102,6 +111,7 @@ class Run:
         chain = Chain(flowgraph, **self.experiment.part(LinkSettings))
         task = task or make_task(self.experiment)
         server = learner(self.experiment, task=task, report=self._report)
+        server.complains = False
         chain.close_loop(server, edge_devices(self.experiment, task=task))
         self.training = server.training
         if isinstance(chain.mapper, _native.analog_mapper):
@@ -127,7 +137,7 @@ def train(
     elif task is not None:
         settings["task"] = BUILT_IN_PYTHON
     if resume and out:
-        settings = with_stored_table(Path(out), settings)
+        settings = as_begun(Path(out), settings)
     fixed = {"devices": task.devices, **task.built_with} if isinstance(task, Task) else {}
     experiment = validated(Experiment, fixed | settings)
     for name, value in fixed.items():
@@ -136,5 +146,8 @@ def train(
     if task is not None and not isinstance(task, Task):
         task = build_task(task, experiment)
     history: list[Metrics] = []
-    Run(experiment, task).play(Path(out) if out else None, history.append, resume)
+    built = Run(experiment, task)
+    built.play(Path(out) if out else None, history.append, resume)
+    if complaint := built.complaint:
+        warnings.warn(complaint, RuntimeWarning, stacklevel=2)
     return history

@@ -1,11 +1,14 @@
 """The devices as a block."""
 
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
+import pmt
 
 from ..runtime.message_block import MessageBlock
 from ..runtime.pdu import Pmt, read_pdu, update_pdu
+from .arrays import Floats
 from .devices import Devices
 from .settings import LearningSettings
 from .task import Task
@@ -13,6 +16,9 @@ from .tasks import make_task
 
 # Gradients are computed about this many at a time, so that a stop is noticed in between.
 _VALUES_AT_A_TIME = 1 << 20
+
+_MODEL = pmt.intern("model")
+_BY_NAME: WeakValueDictionary[str, "edge_devices"] = WeakValueDictionary()
 
 
 class edge_devices(MessageBlock):
@@ -42,6 +48,10 @@ class edge_devices(MessageBlock):
         self._numbers = range(first_device, end)
         self._task_name = settings.task
         self._devices = Devices(task or make_task(settings), settings)
+        self.sent: dict[int, Floats] = {}  # the last update, by its round
+
+    def on_start(self) -> None:
+        _BY_NAME[self.alias()] = self  # by which GNU Radio lists a port's listeners
 
     def on_model(self, pdu: Pmt) -> None:
         metadata, model = read_pdu(pdu)
@@ -59,6 +69,20 @@ class edge_devices(MessageBlock):
             parts.append(
                 self._devices.updates(model, metadata["round"], self._numbers[first : first + step])
             )
-        self.publish(
-            "update", update_pdu(np.concatenate(parts), metadata["round"], self._numbers.start)
-        )
+        rows = np.concatenate(parts)
+        self.sent = {metadata["round"]: rows}
+        self.publish("update", update_pdu(rows, metadata["round"], self._numbers.start))
+
+
+def updates_behind(server: MessageBlock, round_number: int, devices: int) -> Floats | None:
+    """What a simulation knows: the round's updates, if the server's `model` goes straight to all
+    their devices. They serve only to measure the aggregate's error."""
+    parts, listeners = [], server.message_subscribers(_MODEL)
+    while pmt.is_pair(listeners):
+        block = _BY_NAME.get(pmt.symbol_to_string(pmt.caar(listeners)))
+        if block and round_number in block.sent:
+            parts.append(block.sent[round_number])
+        listeners = pmt.cdr(listeners)
+    if sum(map(len, parts)) != devices:
+        return None
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)

@@ -1,5 +1,6 @@
 """The server as a block."""
 
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -7,8 +8,9 @@ from ..runtime.message_block import MessageBlock, Pace
 from ..runtime.own_code import BUILT_IN_PYTHON
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
 from ..schemes.settings import UPDATE_BY_KIND
+from .edge_devices_block import updates_behind
 from .settings import LearningSettings
-from .storage.run_folder import RunFolder, numbered_folder, require_free, stored_update
+from .storage.run_folder import RunFolder, numbered_folder, require_free, stored_settings
 from .task import Task
 from .tasks import make_task
 from .training import Metrics, Training
@@ -52,6 +54,7 @@ class learner(MessageBlock):
             "learner", outputs=("model", "metrics", "loss", "score"), model="Edge Devices"
         )
         self.add_input("aggregate", source="the receiver's")
+        self.complains = True  # when a run ends over a link that failed
         self._given = settings
         is_named = task is None or "task" in settings.model_fields_set
         self._stored_task = settings.task if is_named else BUILT_IN_PYTHON
@@ -67,7 +70,9 @@ class learner(MessageBlock):
         update: str | None = self._given.update
         if self._out and not self._save_under:
             require_free(Path(self._out), self._resume)
-            update = update or (stored_update(Path(self._out)) if self._resume else None)
+            update = update or (
+                stored_settings(Path(self._out)).get("update") if self._resume else None
+            )
         if self._has_started or update != self._update:
             self._begin(self.training.task, update)
         self._has_started, self._folder = True, None
@@ -90,8 +95,16 @@ class learner(MessageBlock):
             self._begin(self.training.task, UPDATE_BY_KIND.get(metadata.get("kind", ""), "sign"))
             self._open_folder()
         self.training.advance(
-            aggregate, metadata.get("airtime_s", 0.0), metadata.get("energy", 0.0)
+            aggregate,
+            metadata.get("airtime_s", 0.0),
+            metadata.get("energy", 0.0),
+            updates_behind(self, metadata["round"], metadata["devices"]),
+            metadata.get("kind", "sign"),
+            bool(metadata.get("void")),
         )
+        is_due = self.training.is_finished and self.complains
+        if is_due and (complaint := self.training.quality.complaint()):
+            warnings.warn(complaint, RuntimeWarning, stacklevel=1)
         self._go_on()
 
     def on_stop(self) -> None:

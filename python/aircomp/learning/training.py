@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..schemes.quality import Quality
 from .arrays import Floats, State
 from .server import Server
 from .settings import LearningSettings
@@ -27,6 +28,7 @@ class Training:
 
     Attributes:
         transmitter: if set, its memory is part of the state.
+        quality: how the aggregates since the start or the resumption compare with the truth.
     """
 
     def __init__(
@@ -35,6 +37,7 @@ class Training:
         self.task = task
         self.server = Server(task, settings)
         self.transmitter: Transmitter | None = None
+        self.quality = Quality()
         self._rounds = settings.rounds
         self._report = report
         self._airtime_s = 0.0
@@ -50,7 +53,8 @@ class Training:
 
     def metric_names(self) -> list[str]:
         """Those of a round that evaluates. Finding them takes one evaluation."""
-        return ["round", "step", *self.task.evaluate(self.server.result), "airtime_s", "energy"]
+        scores = self.task.evaluate(self.server.result)
+        return ["round", "step", *scores, "airtime_s", "energy", "aggregate_error"]
 
     def state(self) -> State:
         """All that later rounds depend on. Random numbers need none, being addressed by round."""
@@ -67,9 +71,26 @@ class Training:
         if self.transmitter:
             self.transmitter.set_memory(state["memory"])
 
-    def advance(self, aggregate: ArrayLike, airtime_s: float, energy: float) -> None:
-        """Complete a round that took this airtime and energy."""
+    def advance(
+        self,
+        aggregate: ArrayLike,
+        airtime_s: float,
+        energy: float,
+        sent: Floats | None = None,
+        kind: str = "sign",
+        void: bool = False,
+    ) -> None:
+        """Complete a round that took this airtime and energy.
+
+        A simulation gives what the devices `sent`, to be compared with an aggregate of that `kind`.
+        """
         metrics = self.server.apply(aggregate)
         self._airtime_s += airtime_s
         self._energy += energy
-        self._report(metrics | {"airtime_s": self._airtime_s, "energy": self._energy})
+        metrics |= {"airtime_s": self._airtime_s, "energy": self._energy}
+        if (
+            sent is not None
+            and (error := self.quality.add(sent, aggregate, kind, void)) is not None
+        ):
+            metrics["aggregate_error"] = error
+        self._report(metrics)

@@ -7,6 +7,7 @@ import pmt
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _native
+from .values import as_values
 
 Pmt = Any
 
@@ -33,7 +34,7 @@ def make_pdu(values: ArrayLike, **metadata: int | float | str) -> Pmt:
 
 def update_pdu(values: ArrayLike, round: int = 1, first_device: int = 0) -> Pmt:
     """The `update` message for an array with a row for each device."""
-    rows = np.asarray(values)
+    rows = as_values(values)
     if rows.ndim != 2:
         raise ValueError(f"an update needs the shape (devices, values), not {rows.shape}")
     return make_pdu(rows, round=round, devices=len(rows), first_device=first_device)

@@ -33,6 +33,7 @@ SCHEMES: dict[str, Scheme] = {
     "obda-scrambled": AnalogScheme(payload="sign", precorrection="inversion", scramble=True),
     "baa": AnalogScheme(precorrection="inversion"),
     "ecesa": AnalogScheme(precorrection="inversion", error_memory=True),
+    "airfl-mem": AnalogScheme(precorrection="inversion", error_memory=True, long_memory=True),
     "fdm": AnalogScheme(orthogonal=True),
     "ideal-mean": IdealScheme(majority=False),
     "ideal-majority": IdealScheme(majority=True),

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _native
+from ..runtime.values import as_values
 from .parts import Parts, link_settings
 from .scheme import Scheme
-from .settings import CellSettings, ChannelSettings, PowerSettings
+from .settings import SUITED, CellSettings, ChannelSettings, LinkSettings, PowerSettings
 
 _ADJUSTABLE = {
     *ChannelSettings.model_fields,
@@ -34,30 +35,37 @@ class Link:
         energies: after a round with an energy detector, (n, 2) energies for +1 and −1.
         airtime_s: how long the last round took on the air.
         energy: what all devices sent in it, in seconds at the nominal power.
+        void: whether its pilots were lost, so that its aggregate is all zeros and means nothing.
     """
 
     def __init__(self, scheme: str | Scheme = "csc-mv", **settings: Any) -> None:
-        self.settings = link_settings(scheme, **settings)
-        parts = Parts(self.settings)
-        threads = self.settings.threads
-        common = _native.LinkSettings(
-            waveform=parts.waveform,
-            channel=_native.ChannelSettings(**parts.channel()),
-            power=_native.PowerSettings(**parts.power()),
-            devices=self.settings.devices,
-            seed=self.settings.seed,
-            threads=len(os.sched_getaffinity(0)) if threads is None else threads,
-            shortcuts=self.settings.shortcuts,
-        )
-        self._engine = parts.scheme.link(common, self.settings)
-        self._has_memory = isinstance(self._engine, _native.AnalogLink)
+        self._given = {"scheme": scheme, **settings}
         self._lock = threading.Lock()
-        self.waveform = parts.waveform
-        self.kind = parts.scheme.kind(self.settings)
+        self._build(link_settings(**self._given))
+        self._given["scheme"] = self.settings.scheme  # a file's path, from wherever it is used
         self.round = 0
         self.energies: NDArray[np.float32] | None = None
         self.airtime_s = 0.0
         self.energy = 0.0
+        self.void = False
+
+    def _build(self, settings: LinkSettings) -> None:
+        parts = Parts(settings)
+        threads = settings.threads
+        common = _native.LinkSettings(
+            waveform=parts.waveform,
+            channel=_native.ChannelSettings(**parts.channel()),
+            power=_native.PowerSettings(**parts.power()),
+            devices=settings.devices,
+            seed=settings.seed,
+            threads=len(os.sched_getaffinity(0)) if threads is None else threads,
+            shortcuts=settings.shortcuts,
+        )
+        self._engine = parts.scheme.link(common, settings)
+        self._has_memory = isinstance(self._engine, _native.AnalogLink)
+        self._envelope = parts.envelope
+        self.settings, self.waveform = settings, parts.waveform
+        self.kind = parts.scheme.kind(settings)
 
     @property
     def method(self) -> str:
@@ -74,8 +82,10 @@ class Link:
         rows = self._rows(values)
         with self._lock:
             number = self._number(round)
-            aggregate, self.energies, self.airtime_s, self.energy = self._engine.run(rows, number)
-            self.round = number
+            aggregate, self.energies, self.airtime_s, self.energy, *void = self._engine.run(
+                rows, number
+            )
+            self.round, self.void = number, any(void)
         return np.asarray(aggregate)
 
     def transmit(
@@ -95,11 +105,17 @@ class Link:
         if fixed := sorted(changes.keys() - _ADJUSTABLE):
             raise ValueError(f"{fixed[0]} is no setting that a link can change; make a new Link")
         with self._lock:
-            parts = Parts(link_settings(**self.settings.model_dump() | changes))
-            self._engine.retune(
-                _native.ChannelSettings(**parts.channel()), _native.PowerSettings(**parts.power())
-            )
-            self.settings = parts.settings
+            settings = link_settings(**self._given | changes)
+            if any(getattr(settings, name) != getattr(self.settings, name) for name in SUITED):
+                self._build(settings)
+            else:
+                parts = Parts(settings, self._envelope)
+                self._engine.retune(
+                    _native.ChannelSettings(**parts.channel()),
+                    _native.PowerSettings(**parts.power()),
+                )
+                self.settings, self._envelope = settings, parts.envelope
+            self._given |= changes
 
     def memory(self) -> NDArray[np.float32]:
         """What the devices carry into the next round: empty without an error memory."""
@@ -118,7 +134,7 @@ class Link:
         return self.round + 1 if round is None else round
 
     def _rows(self, values: ArrayLike) -> NDArray[np.float32]:
-        rows = np.asarray(values)
+        rows = values if isinstance(values, np.ndarray) else as_values(values)
         if rows.ndim != 2 or len(rows) != self.settings.devices or rows.size == 0:
             raise ValueError(
                 f"a link of {self.settings.devices} devices needs values of the shape"
@@ -126,6 +142,4 @@ class Link:
             )
         if rows.shape[1] > _native.MAX_VALUES:
             raise ValueError(f"a device may have {_native.MAX_VALUES} values, not {rows.shape[1]}")
-        if rows.dtype.kind not in "fiub":
-            raise ValueError(f"the values must be real numbers, not {rows.dtype}")
-        return np.ascontiguousarray(rows, dtype=np.float32)
+        return as_values(rows)

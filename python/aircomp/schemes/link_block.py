@@ -42,6 +42,8 @@ class link_block(MessageBlock):
             "airtime_s": link.airtime_s,
             "energy": link.energy,
         }
+        if link.void:
+            metadata["void"] = 1
         if link.energies is not None and self.has_listener("energies"):
             self.publish("energies", make_pdu(link.energies, **metadata))
         self.publish("aggregate", make_pdu(aggregate, **metadata))

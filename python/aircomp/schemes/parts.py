@@ -26,8 +26,10 @@ def link_settings(
 class Parts:
     """What `Link` and `Chain` both build from."""
 
-    def __init__(self, settings: LinkSettings) -> None:
+    def __init__(self, settings: LinkSettings, envelope: Any = None) -> None:
+        """`envelope` is that of other parts with the same scheme and waveform."""
         self.settings = settings
+        self.envelope = envelope
         self.scheme = find_scheme(settings.scheme)
         self.waveform = _native.Waveform(**settings.part(WaveformSettings))
         for name in self.scheme.foreign_settings:
@@ -56,7 +58,9 @@ class Parts:
         """The keywords of Power Control."""
         keywords = self.settings.part(PowerSettings) | self._cell()
         if self.settings.backoff_db is not None and self.scheme.has_waveform:
-            keywords["envelope"] = envelope(self.settings, self.waveform)
+            if self.envelope is None:
+                self.envelope = envelope(self.settings, self.waveform)
+            keywords["envelope"] = self.envelope
         return keywords
 
     def _cell(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Power control for a scheme's own signal."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from .. import _native
 from .catalogue import find_scheme
-from .settings import LinkSettings
+from .settings import LinkSettings, WaveformSettings
 
 _ENVELOPE_LEVELS = 1024
 _SAMPLES_PER_LEVEL = 64
@@ -24,12 +25,14 @@ def envelope(settings: LinkSettings, waveform: _native.Waveform) -> NDArray[np.f
         power=_native.PowerSettings(backoff_db=None),
         devices=1,
     )
+    numerology = {name: getattr(waveform, name) for name in WaveformSettings.model_fields}
     # Of the scheme's own settings, only this one shapes a symbol in which every vote is cast.
-    plain = LinkSettings(scheme=settings.scheme, phase_draws=settings.phase_draws)
+    plain = LinkSettings(scheme=settings.scheme, phase_draws=settings.phase_draws, **numerology)
     link = find_scheme(settings.scheme).link(clean, plain)
     random = np.random.default_rng(0)
     wanted = _ENVELOPE_LEVELS * _SAMPLES_PER_LEVEL
-    count = 2 * waveform.subcarriers * waveform.votes_per_symbol  # fills whole symbols
+    enough = link.values_per_symbol * math.ceil(2 * wanted / waveform.symbol_samples)
+    count = min(2 * waveform.subcarriers * waveform.votes_per_symbol, enough)  # whole symbols
     samples = np.zeros(0, np.complex64)
     while len(samples) < wanted:
         samples = link.transmit(random.standard_normal((1, count)), 1, 0)

@@ -35,6 +35,7 @@ class Scheme(ABC):
     """Settings, of the link or of learning, that it has unless the user gives others."""
 
     has_waveform: ClassVar[bool] = True
+    needs_channel: ClassVar[bool] = False
     foreign_settings: ClassVar[tuple[str, ...]] = ()
     """Those that it would silently ignore, and so refuses."""
 
@@ -47,6 +48,10 @@ class Scheme(ABC):
     @abstractmethod
     def gives_signs(self) -> bool:
         """Whether the aggregate stands for the majority of the signs, rather than the mean."""
+
+    @property
+    def has_guard(self) -> bool:
+        return False
 
     def kind(self, settings: VoteSettings) -> Kind:
         return "sign" if self.gives_signs else "mean"
@@ -67,6 +72,10 @@ class VoteScheme(Scheme):
     spreading: str | ArrayLike | None = "chirp"
     """As for the FDSS Shaper, or None to put the votes on the subcarriers themselves."""
     payload: Literal["vote", "dither"] = "vote"
+
+    @property
+    def has_guard(self) -> bool:
+        return self.spreading is not None
 
     @property
     def gives_signs(self) -> bool:
@@ -118,8 +127,10 @@ class AnalogScheme(Scheme):
     precorrection: Literal["none", "phase", "inversion"] = "phase"
     scramble: bool = False
     error_memory: bool = False
+    long_memory: bool = field(default=False, kw_only=True, repr=False)
     orthogonal: bool = False
 
+    needs_channel = True
     foreign_settings = tuple(VoteSettings.model_fields)
 
     @property
@@ -146,6 +157,7 @@ class AnalogScheme(Scheme):
         return self._format(settings) | {
             "precorrection": self.precorrection,
             "error_memory": self.error_memory,
+            "long_memory": self.long_memory,
             "orthogonal": self.orthogonal,
             "threshold": settings.threshold,
             "energy_gain": settings.energy_gain,

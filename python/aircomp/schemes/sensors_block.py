@@ -1,10 +1,10 @@
 """The source of rounds where nothing learns."""
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ..runtime.message_block import MessageBlock, Pace
 from ..runtime.pdu import Pmt, make_pdu, update_pdu
+from ..runtime.values import as_values
 
 
 class sensors(MessageBlock):
@@ -27,7 +27,7 @@ class sensors(MessageBlock):
 
     def set_readings(self, readings: ArrayLike) -> None:
         """Send these from the next round on."""
-        rows = np.array(readings, dtype=np.float32)
+        rows = as_values(readings).copy()
         if rows.ndim not in (1, 2) or rows.size == 0:
             raise ValueError(f"readings need a number or a row for each device, not {rows.shape}")
         self._readings = rows.reshape(len(rows), -1)

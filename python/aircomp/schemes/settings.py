@@ -49,6 +49,14 @@ Kind = Literal["sign", "soft", "mean"]
 UPDATE_BY_KIND = {"sign": "sign", "soft": "soft", "mean": "subgradient"}
 
 
+SUITED = ("sweep", "votes_per_symbol", "phase_draws")
+"""Settings that, if left open, follow the numerology and the channel."""
+
+
+def _is_auto(value: Any) -> bool:
+    return isinstance(value, str) and in_any_case(value) == "auto"
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
@@ -67,8 +75,12 @@ class WaveformSettings(Settings):
     advance: int = Field(default=3, description="How early the receiver opens its window.")
     padding: int = Field(default=16, description="Silent samples at each end of a burst.")
     burst_symbols: int = Field(default=256, description="Most symbols in a burst.")
-    sweep: float = Field(default=48.0, description="A chirp's sweep, in subcarriers (D).")
-    votes_per_symbol: int = Field(default=2, description="Votes in a symbol (Mv).")
+    sweep: float | None = Field(
+        default=None, description="A chirp's sweep in subcarriers (D; default: 8/9 of them)."
+    )
+    votes_per_symbol: int = Field(
+        default=2, description="Votes in a symbol (Mv); left open, fewer on a long channel."
+    )
     guard: int | None = Field(
         default=None, description="Empty bins after each chirp (Mg; default: the most that fit)."
     )
@@ -104,6 +116,9 @@ class ChannelSettings(Settings):
     )
     antennas: int = Field(default=1, description="Receive antennas, whose energies add up.")
     csi_error: float = Field(default=0.0, description="Variance of the channel estimates' error.")
+    csi_sees_jitter: bool = Field(
+        default=False, description="Estimate the channel after the timing jitter, not before."
+    )
     path_loss_exponent: float = Field(default=4.0, description="Path loss exponent in a cell.")
 
 
@@ -152,7 +167,7 @@ class AnalogSettings(Settings):
         default=None, description="Analog power gain E (default: each round's mean power is 1)."
     )
     threshold: float = Field(default=0.2, description="Least power gain that a device inverts.")
-    unbiased: bool = Field(default=True, description="Divide an analog sum by the mean fading.")
+    unbiased: bool = Field(default=True, description="Divide an analog sum by its mean gain.")
 
 
 class CommonSettings(Settings):
@@ -179,11 +194,7 @@ class SchemeSettings(AnalogSettings, VoteSettings, CommonSettings):
             name
             for name, value in given.items()
             if (name == "update" and value is None)
-            or (
-                name in LinkSettings.model_fields
-                and isinstance(value, str)
-                and in_any_case(value) == "auto"
-            )
+            or (name in LinkSettings.model_fields and _is_auto(value))
         }
         own = {name: value for name, value in scheme.defaults.items() if name in cls.model_fields}
         return own | {name: value for name, value in given.items() if name not in left_open}
@@ -200,3 +211,13 @@ class SchemeSettings(AnalogSettings, VoteSettings, CommonSettings):
 
 class LinkSettings(CellSettings, PowerSettings, ChannelSettings, WaveformSettings, SchemeSettings):
     """Everything between the devices' updates and the server's aggregate."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _suited(cls, given: dict[str, Any], validate: Any) -> Any:
+        from .suiting import suited
+
+        settings = validate(given)
+        left_open = [n for n in SUITED if given.get(n) is None or _is_auto(given[n])]
+        vars(settings).update(suited(settings, left_open))
+        return settings

@@ -8,15 +8,18 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _native
 
 
-def fdss_coefficients(subcarriers: int = 54, sweep: float = 48) -> NDArray[np.complex128]:
+def fdss_coefficients(subcarriers: int = 54, sweep: float | None = None) -> NDArray[np.complex128]:
     """The Fourier series of a linear chirp, lowest subcarrier first, with unit mean power.
 
-    The chirp is exp(iπD(u² − u)) for 0 ≤ u < 1, where D is `sweep`, in subcarriers.
+    The chirp is exp(iπD(u² − u)) for 0 ≤ u < 1, where D is `sweep`, in subcarriers. By default
+    it is that of a `Waveform`.
     """
     from scipy.special import fresnel  # slow to import, and analog schemes never need it
 
     if not (subcarriers == int(subcarriers) and 1 <= subcarriers <= 32768):
         raise ValueError(f"subcarriers must be a whole number from 1 to 32768, not {subcarriers}")
+    if sweep is None:
+        sweep = _native.Waveform(fft_size=32768, subcarriers=int(subcarriers)).sweep
     if not 0 < sweep <= subcarriers:
         raise ValueError(
             f"sweep must be above 0 and at most {subcarriers} subcarriers, not {sweep}"

@@ -5,6 +5,9 @@
 #include <gnuradio/aircomp/dsp/receiver_noise.h>
 #include <gnuradio/aircomp/dsp/transmitter.h>
 
+#include <atomic>
+#include <chrono>
+
 namespace gr::aircomp::dsp {
 
 /// What all links share.
@@ -51,8 +54,11 @@ public:
     size_t threads() const { return size_t(d_settings.threads); }
     const power_control& power() const { return d_power; }
 
-    /// Draws the round's channels, and returns the devices' estimate of those to the first antenna.
-    channel_state start_round(const update& update);
+    /// Draws the round's channels.
+    void start_round(const update& update, bool free_phases);
+
+    /// The devices' estimate of this round's channels to the first antenna.
+    channel_state estimate();
 
     /// From a device's amplifier to the demodulator, padded with zeros as the table kernel needs.
     const complex* response(size_t device, size_t antenna) const
@@ -88,6 +94,9 @@ public:
     std::vector<complex> samples(size_t device);
 
 private:
+    /// Throws if the round is being abandoned. It is cheap enough to call for every device.
+    void check_in(const worker& worker) const;
+
     link_settings d_settings;
     const mapper& d_mapper;
     std::vector<complex> d_coefficients;
@@ -98,6 +107,10 @@ private:
     float d_gain; ///< takes the nominal power to 1, as the Fading MAC does
     size_t d_stride;
     buffer d_responses;
+    uint64_t d_round = 0;
+    std::optional<channel_state> d_first_antenna;
+    std::atomic<bool> d_is_abandoned = false;
+    mutable std::chrono::steady_clock::time_point d_poll_due;
     std::vector<std::unique_ptr<worker>> d_workers;
 };
 

@@ -44,6 +44,8 @@ private:
     void check(const update& update, const channel_state& csi) const;
     void find_weights(const channel_state& csi);
     void apply_memory();
+    double find_powers();
+    gain_report describe_gains(const channel_state& csi, bool remembers);
     size_t period(size_t values) const;
     double unscaled_power(size_t row, std::vector<double>& squares) const;
 
@@ -52,7 +54,8 @@ private:
     size_t d_width;
     std::vector<complex> d_weights; ///< a row for each device: pre-correction and common gain
     std::vector<double> d_powers;
-    std::vector<float> d_memory, d_corrected; ///< the latter is the update plus the memory
+    std::vector<float> d_memory, d_corrected; ///< the latter is the update as it is sent
+    std::optional<std::pair<fading_statistics, fading_statistics::inversion>> d_inversion;
 };
 
 } // namespace gr::aircomp::dsp

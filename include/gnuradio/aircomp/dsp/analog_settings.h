@@ -32,8 +32,11 @@ struct analog_settings : analog_format {
     std::string precorrection = "phase";
     double threshold = 0.2;
 
-    /// Adds what a device did not send to its next update.
+    /// Adds the values that a device did not send to its next update, once.
     bool error_memory = false;
+
+    /// With error_memory, keeps them until they are sent, and has the sum divided by all devices.
+    bool long_memory = false;
 
     /// The devices take turns, each with noise of its own.
     bool orthogonal = false;

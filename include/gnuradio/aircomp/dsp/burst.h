@@ -32,24 +32,31 @@ struct burst {
     size_t devices = 1;     ///< how many send this index
     size_t first_value = 0; ///< where its values belong in the update
     size_t values = 0;
-    size_t size = 0;    ///< values in the whole update
-    size_t antenna = 0; ///< which of the receiver's it arrives at
+    size_t size = 0;         ///< values in the whole update
+    size_t antenna = 0;      ///< which of the receiver's it arrives at
+    bool free_phase = false; ///< whether its sender's carrier has a phase of its own
 };
 
 /// Cuts a round into bursts.
 class burst_plan
 {
 public:
-    /// With `orthogonal`, the devices take turns and the round grows with their number.
+    enum class access {
+        free_phases, ///< all at once, with carriers that are not locked
+        in_phase,    ///< all at once, with locked carriers
+        in_turns,    ///< one after another, so that the round grows with their number
+    };
+
     burst_plan(const waveform& waveform,
                size_t values_per_symbol,
                const update& update,
-               bool orthogonal = false);
+               access access);
 
     size_t bursts() const { return d_turns * d_bursts_per_turn; }
     size_t bursts_per_turn() const { return d_bursts_per_turn; }
     burst operator[](size_t index) const;
 
+    bool has_free_phases() const { return d_access == access::free_phases; }
     size_t symbols(size_t values) const { return divide_up(values, d_values_per_symbol); }
     double airtime_s() const { return d_turns * turn_samples() / d_waveform.stream_rate(); }
 
@@ -61,13 +68,15 @@ private:
 
     waveform d_waveform;
     update d_update;
+    access d_access;
     size_t d_values_per_symbol, d_values_per_burst, d_bursts_per_turn, d_turns;
 };
 
-/// What a round took.
+/// What a round took, and whether it served.
 struct round_cost {
     double airtime_s = 0;
-    double energy = 0; ///< sent by all devices, in seconds at the nominal power
+    double energy = 0;    ///< sent by all devices, in seconds at the nominal power
+    bool is_void = false; ///< if the receiver could read nothing, and gave zeros
 };
 
 } // namespace gr::aircomp::dsp

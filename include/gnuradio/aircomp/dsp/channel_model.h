@@ -3,8 +3,10 @@
 
 #include <gnuradio/aircomp/dsp/delay_line.h>
 #include <gnuradio/aircomp/dsp/fading.h>
+#include <gnuradio/aircomp/dsp/fading_statistics.h>
 #include <gnuradio/aircomp/dsp/ofdm_demodulator.h>
 
+#include <functional>
 #include <memory>
 
 namespace gr::aircomp::dsp {
@@ -13,7 +15,8 @@ namespace gr::aircomp::dsp {
 struct channel_state {
     uint64_t round = 0;
     size_t subcarriers = 0;
-    double mean_gain = 1;           ///< see delay_profile::mean_gain()
+    double mean_gain = 1; ///< see fading_statistics::phase_gain()
+    fading_statistics statistics;
     std::vector<complex> responses; ///< a row of subcarriers for each device
 };
 
@@ -49,6 +52,11 @@ public:
     /// The amplitude that the path loss leaves.
     float path_gain(size_t device) const;
 
+    /// The carrier phase of a device that doesn't lock it. A path that fades has a phase of its
+    /// own, which hides this one; through a steady one, devices with equal phases could cancel
+    /// exactly.
+    complex free_phase(size_t device) const;
+
     /// Whether each subcarrier of a symbol is only multiplied by a gain that holds for the round.
     bool is_diagonal() const;
 
@@ -60,22 +68,33 @@ public:
     device_channel
     draw(uint64_t round, size_t device, size_t antenna, double start = 0, double step = 0) const;
 
-    /// The true responses, and an estimate from them with the error of the settings.
-    channel_state state(uint64_t round, size_t antenna = 0);
-    channel_state estimate(channel_state state) const;
+    /// The true responses. `poll` is called between devices, and may throw.
+    channel_state state(uint64_t round, size_t antenna, const std::function<void()>& poll = {});
+
+    /// What the devices know of the first antenna's. `truth` is its state(), if that is at hand.
+    channel_state estimate(uint64_t round,
+                           std::optional<channel_state> truth = {},
+                           const std::function<void()>& poll = {});
 
 private:
     void check() const;
     void find_span();
+    std::shared_ptr<const delay_line>
+    paths_of(uint64_t round, size_t device, double jitter_s) const;
+    fading_process
+    fading_of(uint64_t round, size_t device, size_t antenna, double start, double step) const;
+    channel_state
+    respond(uint64_t round, size_t antenna, double jitter_s, const std::function<void()>& poll);
 
     waveform d_waveform;
     channel_settings d_settings;
     delay_profile d_profile;
     size_t d_devices;
     uint64_t d_seed;
+    fading_statistics d_statistics;
     double d_mean_gain;
     delay_line::span d_span{ 0, 0 };
-    std::shared_ptr<const delay_line> d_common_paths; ///< if all devices have the same timing
+    std::shared_ptr<const delay_line> d_common_paths; ///< if all have the same timing, jitter aside
     std::optional<subcarrier_reader> d_reader;
 };
 

@@ -33,7 +33,8 @@ struct channel_settings {
 
     int antennas = 1; ///< of the receiver, each with fading and noise of its own
 
-    double csi_error = 0; ///< variance of the error of each subcarrier's estimate
+    double csi_error = 0;         ///< variance of the error of each subcarrier's estimate
+    bool csi_sees_jitter = false; ///< if not, the jitter arises after the channel was estimated
 };
 
 } // namespace gr::aircomp::dsp

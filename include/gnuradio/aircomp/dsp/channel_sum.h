@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/aircomp/dsp/burst.h>
 #include <gnuradio/aircomp/dsp/channel_model.h>
 
 namespace gr::aircomp::dsp {
@@ -23,8 +24,8 @@ public:
     /// Samples by which the sum lags.
     size_t latency() const { return d_model.latency(); }
 
-    /// Starts a device's signal to an antenna, which begins `start` samples into the round.
-    void open(uint64_t round, size_t device, size_t antenna, uint64_t start);
+    /// Starts the signal of the burst's device to its antenna.
+    void open(const burst& burst);
 
     /// Takes the signal's next samples, times `gain`.
     void push(const complex* in, size_t count, float gain);
@@ -53,6 +54,7 @@ private:
     // The open signal.
     std::optional<device_channel> d_channel;
     float d_path_gain = 1;
+    complex d_phase = 1;
     double d_offset = 0; ///< of the carrier, in cycles a sample
     double d_time = 0;   ///< of the window's first sample
     size_t d_block = 0, d_filled = 0;

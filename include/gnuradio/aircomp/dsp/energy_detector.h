@@ -28,12 +28,17 @@ public:
     /// For each value, writes the mean energies for +1 and for -1, in units of one device's vote,
     /// and the aggregate: the majority, which is 0 for equal energies, or the mean of dithered
     /// values within `bound`. Throws std::invalid_argument if an energy is not finite.
-    void finish(uint64_t round, size_t antennas, double bound, float* energies, float* aggregate);
+    /// Returns false if the round is void: its pilots were lost, and the aggregate is all zeros.
+    bool finish(uint64_t round, size_t antennas, double bound, float* energies, float* aggregate);
 
 private:
     float window_energy(const complex* bins, size_t bin) const;
     void unscramble(uint64_t round);
-    double contrast() const;
+
+    struct estimate {
+        double value, standard_error;
+    };
+    estimate contrast() const;
 
     vote_layout d_layout;
     vote_format d_format;

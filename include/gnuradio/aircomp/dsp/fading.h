@@ -10,10 +10,6 @@ namespace gr::aircomp::dsp {
 struct delay_profile {
     explicit delay_profile(const channel_settings& settings);
 
-    /// The mean of Re(h exp(-i arg(h + e))), where e is an estimation error of the given variance:
-    /// what is left of a signal whose sender has cancelled the phase that it estimated (mu_h).
-    double mean_gain(double error_variance) const;
-
     std::vector<double> delays_s;
     std::vector<double> scattered; ///< each path's Rayleigh power
     double direct = 0;             ///< the first path's steady power

@@ -10,10 +10,12 @@ namespace gr::aircomp::dsp {
 /// What a receiver of real values needs to know of a round's senders.
 struct gain_report {
     uint64_t round = 0;
-    size_t devices = 0;         ///< whose signals overlap
-    double scale = 0;           ///< the value that is sent as 1, or 0 if every value was 0
-    double mean_gain = 1;       ///< mu_h, the mean of the fading that pre-correction leaves
-    std::vector<float> senders; ///< of an analog round: how many devices used each subcarrier
+    size_t devices = 0;   ///< whose signals overlap
+    double scale = 0;     ///< the value that is sent as 1, or 0 if every value was 0
+    double mean_gain = 1; ///< the mean factor that pre-correction and memory leave on a value
+    double silence = 0;   ///< the chance that none of the devices sends a given value
+    std::vector<float>
+        senders; ///< of an analog round: by how many each subcarrier's sum is divided
 
     /// Joins the report of other devices in the same round.
     void merge(const gain_report& other);

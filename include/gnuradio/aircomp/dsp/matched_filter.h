@@ -9,7 +9,7 @@ namespace gr::aircomp::dsp {
 class matched_filter
 {
 public:
-    /// With `unbiased`, the mean is divided by the fading's mean gain.
+    /// With `unbiased`, the mean is divided by the mean gain that the gain_report gives.
     matched_filter(const waveform& waveform, const analog_format& format, bool unbiased);
 
     size_t values_per_symbol() const { return d_width * d_format.values_per_subcarrier(); }

@@ -14,6 +14,9 @@ class vote_alphabet
 public:
     vote_alphabet(const waveform& waveform, const vote_settings& settings);
 
+    /// The most phase_draws that take no more than about a second.
+    static int most_phase_draws(const waveform& waveform);
+
     const vote_layout& layout() const { return d_layout; }
 
     /// Writes the symbols for layout().votes codes each. With no silence, a bin's mean power is 1.

@@ -24,10 +24,10 @@ struct waveform {
     int padding = 16;
     int burst_symbols = 256; ///< the most in one burst
 
-    double sweep = 48;        ///< D, in subcarriers
-    int votes_per_symbol = 2; ///< Mv
-    std::optional<int> guard; ///< Mg, in bins; by default the largest that fits
-    std::optional<int> lead;  ///< bins by which the energy windows open early; by default Mg / 4
+    std::optional<double> sweep; ///< D, in subcarriers; by default 8/9 of them
+    int votes_per_symbol = 2;    ///< Mv
+    std::optional<int> guard;    ///< Mg, in bins; by default the largest that fits
+    std::optional<int> lead;     ///< bins by which the energy windows open early; by default Mg / 4
 
     /// Returns itself, or throws std::invalid_argument with the impossible setting's name.
     /// The settings for votes are checked by vote_layout, since analog schemes ignore them.
@@ -36,6 +36,7 @@ struct waveform {
     /// The settings that every block of a chain must agree on, as "name=value" words.
     std::string signature() const;
 
+    double sweep_subcarriers() const { return sweep.value_or(subcarriers * 8 / 9.0); }
     double stream_rate() const { return sample_rate * oversampling; }
     size_t fft_samples() const { return samples(fft_size); }
     size_t symbol_samples() const { return samples(fft_size + prefix); }

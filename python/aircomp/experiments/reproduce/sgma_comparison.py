@@ -37,7 +37,12 @@ METHODS = {
     "FDM-SGD": Method("fdm", False, "C4"),
 }
 _NO_CHANNEL = "no channel"
-_ALL = METHODS | {_NO_CHANNEL: Method("ideal-mean", False, "0.4")}
+# These are not in the paper, so they take no part in its claims.
+_ALL = METHODS | {
+    "AirFL-Mem, smoothed": Method("airfl-mem", True, "C9"),
+    "AirFL-Mem": Method("airfl-mem", False, "C5"),
+    _NO_CHANNEL: Method("ideal-mean", False, "0.4"),
+}
 
 
 @dataclass(frozen=True)

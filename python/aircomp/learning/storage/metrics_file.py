@@ -45,8 +45,11 @@ class MetricsFile:
         return {name: float(cell) for name, cell in next(csv.DictReader(lines), {}).items() if cell}
 
     def keep(self, round_number: int) -> None:
-        """Drop the rows after that round's."""
+        """Drop the rows after that round's. Those that stay keep their columns."""
         self._size, self._round = self._find(round_number)[1], round_number
+        if round_number:
+            with self.path.open() as file:
+                self._columns = next(csv.reader(file))
         os.truncate(self.path, self._size)
 
     def extend(self, rows: list[Metrics], durably: bool) -> None:

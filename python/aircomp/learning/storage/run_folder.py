@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from safetensors.numpy import save
 
-from ...schemes.settings import WIRED_BY_HAND
+from ...schemes.settings import SUITED, WIRED_BY_HAND
 from ..settings import LearningSettings
 from ..training import Metrics, Training
 from .atomic import write_atomically
@@ -69,17 +69,20 @@ def _has_no_round(path: Path) -> bool:
         return not any(islice(table, 1, 2)) and read_checkpoint(path / _CHECKPOINT).round == 0
 
 
-def stored_update(path: Path) -> str | None:
-    """The `update` of the run in this folder, if it has a checkpoint."""
+def stored_settings(path: Path) -> dict[str, Any]:
+    """Those of the run in this folder, if it has a checkpoint."""
     checkpoint = path / _CHECKPOINT
-    return read_checkpoint(checkpoint).settings.get("update") if checkpoint.exists() else None
+    return read_checkpoint(checkpoint).settings if checkpoint.exists() else {}
 
 
-def with_stored_table(path: Path, given: dict[str, Any]) -> dict[str, Any]:
-    """The settings, leaving out the columns and rows that the run in this folder leaves out."""
-    if not given.get("data") or not (path / _CHECKPOINT).exists():
+def as_begun(path: Path, given: dict[str, Any]) -> dict[str, Any]:
+    """The settings, with those that are left open as the run in this folder had them."""
+    if not (path / _CHECKPOINT).exists():
         return given
     stored = read_checkpoint(path / _CHECKPOINT)
+    given = {name: stored.settings[name] for name in SUITED if name in stored.settings} | given
+    if not given.get("data"):
+        return given
     was = stored.settings | table_as_then(given["data"], stored.settings, stored.version)
     given = {
         name: was[name] for name in ("header_line", "last_line") if was.get(name) is not None
