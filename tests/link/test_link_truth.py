@@ -33,8 +33,12 @@ def misread(scheme, devices=10, rounds=8, **given):
     st.integers(2, 24),
 )
 def test_unanimous_votes_are_right(scheme, channel, numerology, devices):
-    plain = {"phase_draws": 2} if scheme == "csc-fast" and numerology else {}  # selecting them takes a second
-    assert misread(scheme, devices, channel=channel, **numerology, **plain) < 0.01
+    plain = (
+        {"phase_draws": 2} if scheme == "csc-fast" and numerology else {}
+    )  # selecting them takes a second
+    assert (
+        misread(scheme, devices, 40 // devices + 4, channel=channel, **numerology, **plain) < 0.01
+    )
 
 
 @pytest.mark.parametrize("devices", [2, 3, 4, 5, 6, 10])

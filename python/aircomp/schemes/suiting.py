@@ -16,7 +16,7 @@ from .shaping import coefficients_for
 
 _PROFILE = ("channel", "rician_k", "delays_s", "powers_db")
 _TRIAL_DEVICES = 16  # whose random phases give each symbol a fading of its own
-_TRIAL_VOTES = 1024
+_TRIAL_SYMBOLS = 512
 _MOST_MISREAD = 0.005
 
 Items = tuple[tuple[str, Any], ...]
@@ -62,10 +62,10 @@ def _most_votes(numerology: Items, profile: Items, coefficients: tuple[complex, 
     channel = _native.ChannelSettings(**dict(profile), snr_db=None)
     if len(counts) < 2 or not any(_native.DelayProfile(channel).delays_s):
         return most
-    signs = np.random.default_rng(0).choice([-1, 1], _TRIAL_VOTES)
     misread: dict[int, float] = {}
     for count in sorted(counts, reverse=True):
         waveform.votes_per_symbol = count
+        signs = np.random.default_rng(0).choice([-1, 1], count * _TRIAL_SYMBOLS)
         common = _native.LinkSettings(
             waveform=waveform,
             channel=channel,
