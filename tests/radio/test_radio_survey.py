@@ -5,7 +5,7 @@ import pmt
 import pytest
 from gnuradio import aircomp, blocks, gr
 from gnuradio.aircomp.radio.survey import _task
-from gnuradio.aircomp.schemes.survey import answers
+from gnuradio.aircomp.schemes.survey_answers import Answers
 from support.flowgraphs import TIMEOUT_S
 from support.radio import table
 
@@ -19,8 +19,15 @@ def test_a_survey_on_free_running_radios_is_exact(tmp_path):
     assert result.histogram.tolist() == np.histogram(READINGS, EDGES)[0].tolist()
     assert (result.count(30), result.median, result.maximum) == (1, 25, 35)
     assert result.mean == pytest.approx(np.mean(READINGS), abs=4 * result.standard_error * 30 / 3)
-    fifth = [row["heard"] for row in table(tmp_path / "rounds.csv") if row["round"] == "5"]
-    assert fifth == ["2", "3"]
+    fifth = [row["void_bursts"] for row in table(tmp_path / "rounds.csv") if row["round"] == "5"]
+    assert fifth == ["1", "0"]
+
+
+@pytest.mark.timeout(900)
+def test_sgma_on_radios_counts_unequal_sensors_exactly():
+    cell = {"distances_m": [10, 11, 13], "compensation_exponent": 0, "channel": "rician"}
+    result = aircomp.survey_on_testbed(READINGS, EDGES, scheme="sgma", deadline_s=600, **cell)
+    assert result.counts.tolist() == [3, 2, 1, 0]
 
 
 def test_a_sensor_keeps_its_reading_for_a_survey_and_refuses_other_edges():
@@ -28,13 +35,14 @@ def test_a_sensor_keeps_its_reading_for_a_survey_and_refuses_other_edges():
     sensor = aircomp.survey_sensor(READINGS[2], EDGES, 2)
     flowgraph.msg_connect(sensor, "update", store, "store")
     sensor.set_reading(12)
+    gains = np.float32([1, 1, 0.5])
     for is_first_round, edges in (False, EDGES), (True, EDGES), (True, range(10, 41, 15)):
-        model = aircomp.make_pdu([is_first_round], round=1, task=_task(edges))
+        model = aircomp.make_pdu([is_first_round, *gains], round=1, task=_task(edges))
         sensor._post(pmt.intern("model"), model)
     with pytest.raises(aircomp.FlowgraphError, match="no survey with these edges"):
         aircomp.run(flowgraph, TIMEOUT_S)
     for number, last_reading in enumerate([READINGS[2], 12]):
-        expected = answers([*READINGS[:2], last_reading], EDGES)[2]
+        expected = Answers([*READINGS[:2], last_reading], EDGES).update(gains, 1)[2]
         np.testing.assert_array_equal(aircomp.read_pdu(store.get_message(number))[1], expected)
 
 

@@ -1,4 +1,4 @@
-"""A survey's two ends, for hosts that are apart: the server never sees a reading."""
+"""A survey's two ends, for hosts that are apart: no reading crosses the control link."""
 
 import zlib
 from collections.abc import Callable
@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from ..runtime.message_block import MessageBlock
 from ..runtime.pdu import Pmt, make_pdu, read_pdu, update_pdu
 from ..schemes.catalogue import find_scheme
-from ..schemes.survey import STANDARD_ERROR, Survey, answers, checked_edges
+from ..schemes.survey import STANDARD_ERROR, Survey
+from ..schemes.survey_answers import Answers, checked_edges
 from ..schemes.survey_block import Surveyor
 from .settings import RadioSettings
 
@@ -16,7 +17,8 @@ from .settings import RadioSettings
 class survey_server(Surveyor):
     """Takes the Learner's place at a `server_node`, and is `survey_block` without the sensors.
 
-    In: `aggregate`. Out: `model`, whose one value is 1 in a survey's first round, and the results.
+    In: `aggregate`. Out: the results, and `model`: a value that is 1 in a survey's first round, and
+    then each sensor's gain.
 
     Args:
         report: is called with each survey.
@@ -47,9 +49,8 @@ class survey_server(Surveyor):
 
     def _ask(self) -> None:
         about = {"round": self._round, "update_size": self._tally.size}
-        self.publish(
-            "model", make_pdu([self._round == self._first_round], task=self._task, **about)
-        )
+        model = [self._round == self._first_round, *self._tally.gains]
+        self.publish("model", make_pdu(model, task=self._task, **about))
 
     def _report(self, result: Survey) -> None:
         super()._report(result)
@@ -67,20 +68,21 @@ class survey_sensor(MessageBlock):
             raise ValueError(f"device must be 0 or more, not {device}")
         self._edges, self._task, self._device = checked_edges(edges), _task(edges), device
         self.set_reading(reading)
-        self._update = self._next_update
+        self._answers = self._next_answers
 
     def set_reading(self, reading: float) -> None:
         """Send this from the next survey on."""
-        self._next_update = answers([reading], self._edges, self._device)
+        self._next_answers = Answers([reading], self._edges, self._device)
 
     def on_model(self, pdu: Pmt) -> None:
         about, model = read_pdu(pdu)
         if about.get("task") != self._task:
             raise ValueError("the ends don't match: the server runs no survey with these edges")
         if model[0]:
-            self._update = self._next_update
-        self.publish("update", update_pdu(self._update, about["round"], self._device))
+            self._answers = self._next_answers
+        update = self._answers.update(model[1:], about["round"])
+        self.publish("update", update_pdu(update, about["round"], self._device))
 
 
 def _task(edges: ArrayLike) -> str:
-    return f"survey {zlib.crc32(checked_edges(edges).astype('<f8').tobytes()):08x}"
+    return f"balanced survey {zlib.crc32(checked_edges(edges).astype('<f8').tobytes()):08x}"

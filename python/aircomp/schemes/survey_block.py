@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from ..runtime.message_block import MessageBlock, Pace
 from ..runtime.pdu import Pmt, make_pdu, read_pdu, update_pdu
-from .survey import STANDARD_ERROR, Survey, Tally, answers, edge_index
+from .survey import STANDARD_ERROR, Survey, Tally
+from .survey_answers import Answers, edge_index
 
 
 class Surveyor(MessageBlock):
@@ -59,7 +60,8 @@ class Surveyor(MessageBlock):
         self._start_survey()
 
     def on_aggregate(self, pdu: Pmt) -> None:
-        result = self._tally.add(read_pdu(pdu)[1])
+        about, aggregate = read_pdu(pdu)
+        result = self._tally.add(aggregate, self._round, about.get("kind", "mean"))
         if result is None:
             self._start_round()
             return
@@ -119,12 +121,13 @@ class survey_block(Surveyor):
 
     def set_readings(self, readings: ArrayLike) -> None:
         """Send these from the next survey on."""
-        self._next_update = answers(readings, self._edges)
+        self._next_answers = Answers(readings, self._edges)
 
     def _begin(self) -> int:
-        self._update = self._next_update
-        return len(self._update)
+        self._answers = self._next_answers
+        return len(self._answers.sensors)
 
     def _ask(self) -> None:
         self.publish("model", make_pdu([], round=self._round))
-        self.publish("update", update_pdu(self._update, self._round))
+        update = self._answers.update(self._tally.gains, self._round)
+        self.publish("update", update_pdu(update, self._round))

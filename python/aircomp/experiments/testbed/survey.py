@@ -10,7 +10,8 @@ from ...learning.settings import LearningSettings
 from ...radio.logbook import Row
 from ...radio.settings import RadioSettings
 from ...schemes.checking import checked
-from ...schemes.survey import STANDARD_ERROR, Survey, answers, checked_edges
+from ...schemes.survey import STANDARD_ERROR, Survey
+from ...schemes.survey_answers import Answers, checked_edges
 from .bench import Bench
 from .jobs import SurveyJob
 from .settings import TestbedSettings
@@ -32,7 +33,7 @@ def survey_on_testbed(
     """
     if unused := settings.keys() & {"devices", *_OF_LEARNING}:
         raise ValueError(f"a survey has no use for {min(unused)}")
-    sensors = len(answers(readings, edges))
+    sensors = len(Answers(readings, edges).sensors)
     own = {"scheme": "csc-mean", "devices": sensors, "quorum": sensors}
     bench = Bench(checked(TestbedSettings, own | settings))
     folder = Path(out) if out else None

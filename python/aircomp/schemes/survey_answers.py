@@ -1,0 +1,113 @@
+"""What the sensors send in a round of a survey.
+
+A sensor's row has its code, the answers that the server knows, its reading, and for each edge of
+the histogram whether the reading reaches it. Each is sent twice, in places and with signs that all
+sensors draw alike for each round. So a sensor's signal is random whatever its reading, and its
+amplifier and channel treat its code as they treat its answers.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Doubles = NDArray[np.float64]
+Floats = NDArray[np.float32]
+
+MOST_SENSORS = 4096
+_MOST_EDGES = 10_000
+_SHORTEST_CODE = 8
+
+
+class Answers:
+    """Those of consecutive sensors, to be sent until their readings change."""
+
+    def __init__(self, readings: ArrayLike, edges: ArrayLike, first_sensor: int = 0) -> None:
+        steps = checked_edges(edges)
+        column = _checked_readings(readings, steps, first_sensor)[:, None]
+        self.sensors = range(first_sensor, first_sensor + len(column))
+        require_countable(self.sensors.stop)
+        scaled = (column - steps[0]) / np.ptp(steps)
+        self._own = 2 * np.hstack([scaled, column >= steps]).astype(np.float32) - 1
+        self._rows, self._among = self._own, 0
+
+    def update(self, gains: Floats, round_number: int) -> Floats:
+        """A row for each of these sensors. The server's `gains` are those of all sensors."""
+        mine = slice(self.sensors.start, self.sensors.stop)
+        if self._among != len(gains):
+            self._among = len(gains)
+            known = codes(self._among)[mine], known_answers(self._among)[mine]
+            self._rows = np.hstack([*known, self._own])
+        order, signs = _shuffle(2 * self._rows.shape[1], round_number)
+        update: Floats = self._rows.take(order // 2, axis=1)
+        update *= signs
+        update *= gains[mine, None]
+        return update
+
+
+def both_copies(aggregate: ArrayLike, round_number: int) -> Doubles:
+    """Undoes a round's shuffle, and gives a row for each copy."""
+    values = np.empty(np.size(aggregate))
+    order, signs = _shuffle(len(values), round_number)
+    values[order] = signs * np.asarray(aggregate, float)
+    return values.reshape(-1, 2).T
+
+
+@lru_cache(maxsize=1)
+def codes(sensors: int) -> Floats:
+    """Orthogonal rows of ±1, from a Hadamard matrix."""
+    matrix = np.ones((1, 1), np.float32)
+    while len(matrix) < max(sensors, _SHORTEST_CODE):
+        matrix = np.block([[matrix, matrix], [matrix, -matrix]])
+    return matrix[:sensors]
+
+
+def known_answers(sensors: int) -> Floats:
+    """All, most and some sensors say yes, and then all say a half: a test of linearity."""
+    is_yes = np.random.default_rng(0).random((sensors, 4)) < [1, 0.85, 0.65, 1]
+    return np.asarray(np.where(is_yes, 1, -1) * [1, 1, 1, 0.5], np.float32)
+
+
+def require_countable(sensors: int) -> None:
+    if sensors > MOST_SENSORS:
+        raise ValueError(f"a survey takes up to {MOST_SENSORS:,} sensors, not {sensors:,}")
+
+
+@lru_cache(maxsize=1)  # a simulation needs it for both ends
+def _shuffle(size: int, round_number: int) -> tuple[NDArray[np.int64], Floats]:
+    random = np.random.default_rng(round_number)
+    return random.permutation(size), np.copysign(1, random.random(size, np.float32) - 0.5)
+
+
+def edge_index(edges: Doubles, threshold: float) -> int:
+    places = np.flatnonzero(edges == _as_typed(threshold))
+    if len(places) != 1:
+        raise ValueError(f"the threshold {threshold} must be one of the edges")
+    return int(places[0])
+
+
+def checked_edges(edges: ArrayLike) -> Doubles:
+    if np.ndim(edges) != 1 or not 2 <= np.size(edges) <= _MOST_EDGES:
+        raise ValueError(f"edges must be a list of 2 to {_MOST_EDGES:,} numbers")
+    values = _as_typed(edges)
+    if not (np.isfinite(values).all() and np.all(np.diff(values) > 0)):
+        raise ValueError("edges must be finite and rising")
+    return values
+
+
+def _checked_readings(readings: ArrayLike, edges: Doubles, first_sensor: int) -> Doubles:
+    if np.ndim(readings) != 1 or np.size(readings) == 0:
+        raise ValueError(f"readings need a number for each sensor, not {np.shape(readings)}")
+    values = _as_typed(readings)
+    inside = (edges[0] <= values) & (values <= edges[-1])
+    if not inside[sensor := inside.argmin()]:
+        raise ValueError(
+            f"the reading {values[sensor]} of sensor {first_sensor + sensor} is outside the"
+            f" edges' range, {edges[0]} to {edges[-1]}"
+        )
+    return values
+
+
+def _as_typed(numbers: ArrayLike) -> Doubles:
+    """To 12 digits, so that a reading of 0.3 reaches the edge 3 × 0.1."""
+    return np.array([float(f"{number:.12g}") for number in np.ravel(numbers).astype(float)])
