@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import sigmf
 from click.testing import CliRunner
 from gnuradio import aircomp
 from gnuradio.aircomp.cli import main
@@ -21,10 +22,10 @@ mine = aircomp.VoteScheme()
 """
 
 
-def record_silence(folder, values):
+def record_silence(folder, values, round=1):
     settings = settings_in(folder)
     bursts = [
-        ReceivedBurst(header | {"summed": 1}, np.zeros((1, header["length"]), "c8"))
+        ReceivedBurst(header | {"summed": 1, "round": round}, np.zeros((1, header["length"]), "c8"))
         for header in plan_bursts(settings, values)
     ]
     Recorder(folder, settings).add(Reception(bursts), np.zeros(values, "f4"))
@@ -73,6 +74,34 @@ def test_replay_writes_a_whole_new_file_or_none(meta, monkeypatch):
     assert "000002.sigmf-meta has 20" in replay(second)
     assert "exists" in replay(first)
     assert (first.read_bytes(), second.exists()) == (saved, False)
+
+
+def test_rounds_that_a_resumed_run_played_again_come_once(tmp_path):
+    for number in 1, 2, 3, 4, 2, 3, 3:
+        record_silence(tmp_path, 20, number)
+    replayed = [(each.round, int(each.path.stem)) for each in aircomp.replay(tmp_path)]
+    assert replayed == [(1, 1), (2, 5), (3, 7)]
+
+
+@pytest.mark.parametrize("name", ["", "other.sigmf-meta", "other.sigmf-data", "packed.sigmf"])
+def test_another_tools_recording_is_called_that(tmp_path, name):
+    np.zeros(9, "c8").tofile(data := tmp_path / "other.sigmf-data")
+    about = {"core:datatype": "cf32_le", "core:recorder": "Other Tool"}
+    recording = sigmf.SigMFFile(data_file=data, global_info=about)
+    recording.tofile(tmp_path / "other")
+    recording.archive(tmp_path / "packed.sigmf")
+    with pytest.raises(ValueError, match="is a SigMF recording by Other Tool"):
+        list(aircomp.replay(tmp_path / name))
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "ascii"])
+def test_help_and_output_survive_a_locale_that_lacks_their_characters(tmp_path, encoding):
+    runner = CliRunner(charset=encoding)
+    for command in main.commands:
+        result = runner.invoke(main, [command, "--help"])
+        assert (result.exit_code, "\\u" in result.output) == (0, False), command
+    result = runner.invoke(main, ["keys", str(tmp_path / "κλειδιά"), "--devices", "1"])
+    assert result.exit_code == 0, result.output
 
 
 def test_a_recording_with_too_few_channels_is_refused(meta):

@@ -164,7 +164,7 @@ def test_training_goes_on_among_bad_control_messages(tmp_path, caplog):
 
 
 def test_a_killed_server_resumes_and_the_devices_follow(tmp_path):
-    given = {"devices": 2, "channel": "awgn", "faults": "restart:server@3"}
+    given = {"devices": 2, "channel": "awgn", "faults": "restart:server@3", "record": True}
     history = run_testbed(tmp_path, rounds=5, **given)
     assert history[-1]["loss"] < history[1]["loss"]
     ranged = [row for row in table(tmp_path / "devices.csv") if row["state"] == "ranging"]
@@ -174,6 +174,7 @@ def test_a_killed_server_resumes_and_the_devices_follow(tmp_path):
         run_testbed(tmp_path, rounds=7, **given)
     assert run_testbed(tmp_path, resume=True, rounds=7, **given)[0]["round"] > 1
     assert [row["round"] for row in table(tmp_path / "metrics.csv")] == [*"1234567"]
+    assert [each.round for each in aircomp.replay(tmp_path)] == [*range(1, 8)]
 
 
 def test_every_update_is_the_majority_of_the_devices_that_were_on_time(tmp_path):
@@ -188,11 +189,26 @@ def test_every_update_is_the_majority_of_the_devices_that_were_on_time(tmp_path)
 
 
 def test_power_feedback_evens_out_near_and_far_devices(tmp_path):
-    run_testbed(tmp_path, devices=2, rounds=30, channel="awgn", distances_m=[10, 20], snr_db=30)
+    cell = {"distances_m": [10, 20], "compensation_exponent": 0}
+    run_testbed(tmp_path, devices=2, rounds=30, channel="awgn", snr_db=30, **cell)
     powers = np.array([float(row["power_db"]) for row in table(tmp_path / "devices.csv")])
     near, far = powers.reshape(-1, 2).T
     assert near[0] - far[0] == pytest.approx(40 * np.log10(2), abs=0.5)
     assert abs(near[-1] - far[-1]) < 1
+
+
+def test_a_cell_has_the_power_control_of_train_and_all_of_it_hears_the_beacon(tmp_path):
+    run_testbed(tmp_path, devices=3, rounds=1, channel="awgn", distances_m=[10, 40, 70])
+    rows = table(tmp_path / "devices.csv")[-3:]
+    assert [row["state"] for row in rows] == ["present"] * 3
+    powers = np.array([float(row["power_db"]) for row in rows])
+    assert powers - powers[0] == pytest.approx([0, 0, 30 - 3.3 - 40 * np.log10(7)], abs=0.5)
+
+
+def test_a_given_carrier_offset_reaches_the_server_once(tmp_path):
+    run_testbed(tmp_path, devices=2, rounds=1, channel="awgn", carrier_offset_hz=[900, -400])
+    offsets = [float(row["carrier_offset_hz"]) for row in table(tmp_path / "devices.csv")[-2:]]
+    assert offsets == pytest.approx([900, -400], abs=100)
 
 
 def test_sgma_on_a_shared_clock_gives_the_mean_gradient(tmp_path):
@@ -240,9 +256,13 @@ def test_dithered_votes_give_the_mean_though_each_device_has_its_own_bound(tmp_p
     assert [row["void_bursts"] for row in table(tmp_path / "rounds.csv")][-2:] == ["1", "0"]
 
 
-def test_sgma_without_a_shared_clock_makes_no_update(tmp_path):
-    with pytest.raises(aircomp.FlowgraphError, match="round 1 was void in 5 tries"):
-        run_testbed(tmp_path, scheme="sgma", devices=4, ppm=2.1, tries=5)
+@pytest.mark.parametrize(
+    ("given", "notice"), [({"ppm": 2.1}, "fading is static"), ({"fading": "block"}, "ppm is 0")]
+)
+def test_sgma_whose_phases_move_makes_no_update_and_says_why(tmp_path, caplog, given, notice):
+    with pytest.raises(aircomp.FlowgraphError, match="round 1 was void in 5 tries, as the phase"):
+        run_testbed(tmp_path, scheme="sgma", devices=4, tries=5, **given)
+    assert notice in caplog.text
 
 
 @pytest.mark.filterwarnings("ignore:Data source ends")
@@ -276,6 +296,10 @@ def test_the_command_writes_a_run_whose_recording_is_valid_and_replays(tmp_path)
         ({"clock_errors_ppm": [1, 2]}, "needs 6 values"),
         ({"oversampling": 1}, "oversampling of 2"),
         ({"backoff_db": 3}, "no use for backoff_db"),
+        ({"saturation": 2, "cell_radius_m": 50}, "no use for saturation"),
+        ({"scheme": "sgma", "csi_error": 0.1}, "no use for csi_error"),
+        ({"scheme": "sgma", "unbiased": False}, "no use for unbiased"),
+        ({"ppm": 5, "clock_errors_ppm": [0] * 6}, "no use for ppm"),
         ({"devices": 65}, "devices can't be 65"),
         ({"channel": "fog"}, "fog"),
         ({"antennas": 0}, "1 to 32 antennas"),

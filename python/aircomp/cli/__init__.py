@@ -1,5 +1,7 @@
 """The `aircomp` command. Each command imports its work when it runs, so that help is quick."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -17,6 +19,12 @@ from .train import train
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        """A character that the locale lacks is printed as an escape, as on stderr."""
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(*arguments, **keywords)
+
     def invoke(self, context: click.Context) -> Any:
         """Show the cause of a failure in one line."""
         try:

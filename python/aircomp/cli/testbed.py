@@ -4,14 +4,21 @@ from pathlib import Path
 from typing import Any
 
 import click
+from pydantic import create_model
 
-from ..experiments.testbed.settings import BenchSettings, TestbedSettings
+from ..experiments.testbed.settings import OF_POWER_CONTROL, BenchSettings, TestbedSettings
 from ..learning.settings import LearningSettings
 from ..radio import settings as radio
 from ..radio.virtual.settings import HardwareSettings
 from ..schemes import settings as link
 from .options import with_settings
 from .runs import given_settings, outcome, run_command, scores, telling_how_to_resume
+
+_POWER_FIELDS: dict[str, Any] = {
+    name: (field.annotation, field)
+    for name, field in link.PowerSettings.model_fields.items()
+    if name in OF_POWER_CONTROL
+}
 
 
 @with_settings(
@@ -24,6 +31,7 @@ from .runs import given_settings, outcome, run_command, scores, telling_how_to_r
         "Learning": LearningSettings,
         "Channel": link.ChannelSettings,
         "Cell": link.CellSettings,
+        "Power control in a cell": create_model("PowerControl", **_POWER_FIELDS),
         "Waveform": radio.RadioWaveform,
     }
 )
@@ -45,8 +53,9 @@ def testbed(experiment: Path | None, out: Path | None, resume: bool, **flags: An
     given = given_settings(TestbedSettings, experiment, out, resume, flags, completed)
     settings = validated(TestbedSettings, given)
     with with_places(given):
-        bench = Bench(settings)
+        bench = Bench(settings, resume)
     out = out or numbered_folder(Path("runs"), f"{settings.task_label}-testbed")
+    click.echo(bench.title, err=True)
     latest: dict[str, float] = {}
     devices: list[dict[str, Any]] = []
     with progress("round", below=lambda: device_table(devices)) as show:
@@ -61,7 +70,7 @@ def testbed(experiment: Path | None, out: Path | None, resume: bool, **flags: An
                 show(int(latest["round"]), settings.rounds, status)
 
         with telling_how_to_resume("testbed", settings, out):
-            bench.play(out, observe, resume)
+            bench.play(out, observe)
     if devices:
         Console().print(device_table(devices))
     click.echo(outcome(latest, settings.rounds))

@@ -8,6 +8,7 @@ from ..schemes.scheme import Ends
 from .beacon import RANGING
 from .bursts import Clock, Samples, sink_pdu
 from .control.messages import Feedback
+from .control.roster import name_devices
 from .diagnostics import Finding
 from .frame import TICK_S
 from .logbook import Logbook
@@ -44,6 +45,18 @@ class BeaconServer(ServerCore):
 
     def forget(self, device: int) -> None:
         self._steering.forget(device)
+
+    def why_void(self, reception: Reception, findings: list[Finding]) -> str:
+        if self._out_of_phase:
+            return (
+                f"as the phase of {name_devices(self._out_of_phase)} moved by over"
+                f" {np.degrees(_MOST_PHASE_ERROR):.0f} degrees from one beacon to the next;"
+                f" {self.settings.scheme} needs a shared clock, and a channel that holds still"
+                " (fading static, with no Doppler, jitter or carrier offset)"
+            )
+        if not any(burst.window.size for burst in reception.bursts if burst.weight == 0):
+            return "as the server's radio overflowed and lost samples"
+        return super().why_void(reception, findings)
 
     def go_on_air(self) -> None:
         frame, tracks = self.frame, self._steering.tracks
@@ -89,6 +102,7 @@ class BeaconServer(ServerCore):
         captured = [windows.get(start, lost) for start in self._burst_starts]
         soundings = [self.frame.pilots.measure(w) if w.size else None for w in captured]
         senders = np.array([self._sends_payload(k) for k in range(self.settings.devices)])
+        self._out_of_phase: set[int] = set()
         bursts = self._weigh(captured, soundings, senders)
         intact = [sounding for sounding in soundings if sounding]
         findings = [
@@ -133,7 +147,8 @@ class BeaconServer(ServerCore):
             return float(sounding.powers[heard].mean() ** -0.5)
         corrected = np.array([self._steering.tracks[device].responses for device in heard])
         gains = (sounding.responses[heard] * np.exp(-1j * np.angle(corrected))).mean(axis=1)
-        if np.abs(np.angle(gains)).max() > _MOST_PHASE_ERROR:
+        if (strays := heard[np.abs(np.angle(gains)) > _MOST_PHASE_ERROR]).size:
+            self._out_of_phase.update(strays.tolist())
             return 0.0
         return float(devices / gains.real.sum())
 

@@ -1,8 +1,9 @@
 """Rounds as SigMF recordings."""
 
+import json
 import shlex
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -79,18 +80,36 @@ class Recorder:
             notes = {"core:label": label, "core:sample_count": length, "aircomp:burst": entry}
             recording.add_annotation(start, metadata=notes)
             start += length
-        recording.tofile(data.with_suffix(".sigmf-meta"), skip_validate=True)  # takes 0.1 s
+        # Renamed when whole, so that a server that is killed leaves no damaged recording.
+        (draft := data.with_suffix(".draft")).write_text(recording.dumps(), encoding="utf-8")
+        draft.rename(data.with_suffix(".sigmf-meta"))
 
 
 def checksum(aggregate: NDArray[np.float32]) -> int:
     return zlib.crc32(aggregate.tobytes())
 
 
+def without_superseded(paths: Iterable[Path]) -> list[Path]:
+    """A resumed run plays the rounds since its checkpoint anew, and forgets their first playing."""
+    kept: list[tuple[Any, int, Path]] = []
+    for path in paths:
+        with _blaming(path):
+            content = json.loads(path.read_bytes())
+            settings = _our_entry(content["global"])["settings"]
+            header = content["annotations"][0]["aircomp:burst"]["header"]
+            run = settings["scheme"], settings["devices"], settings["seed"], header["size"]
+            number = int(header["round"])
+        while kept and kept[-1][0] == run and kept[-1][1] >= number:
+            kept.pop()
+        kept.append((run, number, path))
+    return [path for *_, path in kept]
+
+
 def read_recording(path: Path, scheme: str | None) -> tuple[RecordedRound, Reception]:
     """`scheme` replaces the recorded one, which is refused if it would run code."""
     with _blaming(path):
         recording = sigmffile.fromfile(path)
-        entry = recording.get_global_field("aircomp:round")
+        entry = _our_entry(recording.get_global_info())
         recorded = entry["settings"]["scheme"]
     if scheme:
         find_scheme(scheme)  # so that a mistake in it isn't blamed on the recording
@@ -113,12 +132,28 @@ def read_recording(path: Path, scheme: str | None) -> tuple[RecordedRound, Recep
     return about, Reception(bursts, about.scale)
 
 
+class _ForeignError(Exception):
+    """Names the recorder."""
+
+
+def _our_entry(about: dict[str, Any]) -> Any:
+    if "aircomp:round" not in about:
+        raise _ForeignError(about.get("core:recorder", "another tool"))
+    return about["aircomp:round"]
+
+
 @contextmanager
 def _blaming(path: Path) -> Iterator[None]:
     try:
         yield
+    except _ForeignError as recorder:
+        raise ValueError(
+            f"{path} is a SigMF recording by {recorder}, with no aircomp:round entry to tell its"
+            " scheme and bursts; replay takes those that a server made with `record`"
+        ) from None
     except (SigMFError, ValueError, LookupError, TypeError, AttributeError) as error:
-        cause = str(error).partition("\n")[0]
+        lacking = "it lacks " if isinstance(error, KeyError) else ""
+        cause = lacking + str(error).partition("\n")[0]
         raise ValueError(f"{path} is damaged, or no recording of gr-aircomp: {cause}") from None
 
 

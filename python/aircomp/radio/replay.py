@@ -13,7 +13,7 @@ from ..runtime.pdu import read_pdu
 from .configure import new_ends
 from .pipeline import Pipeline
 from .reception import Reception
-from .recording import checksum, read_recording
+from .recording import checksum, read_recording, without_superseded
 from .settings import RadioSettings
 
 _PATTERN = "*.sigmf-meta"
@@ -31,13 +31,14 @@ class Replayed:
 def replay(path: str | Path, scheme: str | None = None) -> Iterator[Replayed]:
     """Put a recording, or each in a folder or in a run's folder, through its scheme's receiver.
 
+    Of a round that a resumed run played again, only the playing that counted is given.
     `scheme` replaces the recorded one. FILE.py:NAME runs code, so it is only ever taken from here.
     """
     path = Path(path)
     found = sorted([*path.glob(_PATTERN), *path.glob(f"recording/{_PATTERN}")])
     if path.is_dir() and not found:
         raise FileNotFoundError(f"{path} holds no SigMF recording; was the run made with `record`?")
-    for file in found or [path]:
+    for file in without_superseded(found) or [path]:
         about, reception = read_recording(file, scheme)
         metadata, aggregate = _receive(about.settings, reception)
         yield Replayed(

@@ -74,6 +74,14 @@ class ServerCore(LinkedBlock[ServerLink]):
     def forget(self, device: int) -> None:
         """Called when a device has started anew."""
 
+    def why_void(self, reception: Reception, findings: list[Finding]) -> str:
+        """Completes "the round was void", for a try whose bursts are."""
+        states = ", ".join(f"{device} {finding.state}" for device, finding in enumerate(findings))
+        return (
+            f"for want of whole bursts from {self.quorum} device(s) (devices: {states});"
+            " check the gains and the frequency"
+        )
+
     def open_link(self) -> ServerLink:
         return ServerLink(self.settings, self._peers)
 
@@ -110,6 +118,10 @@ class ServerCore(LinkedBlock[ServerLink]):
 
     def on_received(self, pdu: Pmt) -> None:
         about, aggregate = read_pdu(pdu)
+        if about.get("void"):
+            return self._try_again(
+                "as the receiver can't tell the sum's pilots from noise; check the gains"
+            )
         self._logbook.record(self._reception, aggregate)
         if self.round == self._about.get("rounds"):
             self.roster.dismiss()
@@ -131,8 +143,7 @@ class ServerCore(LinkedBlock[ServerLink]):
         self.roster.listen()
         self._log(reception, findings)
         if reception.void_bursts >= (1 if self._needs_every_burst else len(self.plan)):
-            self._complain(findings)
-            return self._offer()
+            return self._try_again(self.why_void(reception, findings))
         self._reception = reception
         self.publish("gain", reception.gain_pdu(self.settings.subcarriers))
         for pdu in reception.burst_pdus():
@@ -148,16 +159,13 @@ class ServerCore(LinkedBlock[ServerLink]):
         self.roster.offer(self._model, self.feedback, size=self.plan[0]["size"], **about)
         self.ring()
 
-    def _complain(self, findings: list[Finding]) -> None:
-        states = ", ".join(f"{device} {finding.state}" for device, finding in enumerate(findings))
-        cause = (
-            f"round {self.round} was void in {self._try} tries, for want of whole bursts from"
-            f" {self.quorum} device(s) (devices: {states})"
-        )
+    def _try_again(self, why: str) -> None:
+        cause = f"round {self.round} was void in {self._try} tries, {why}"
         if self._try == self.settings.tries:
             raise ValueError(cause)
         if self._try % _TRIES_BETWEEN_WARNINGS == 0:
-            log.warning("Check the gains and the frequency: %s", cause)
+            log.warning("So far, %s", cause)
+        self._offer()
 
     def _log(self, reception: Reception, findings: list[Finding]) -> None:
         stamp = {"round": self.round, "try": self._try}

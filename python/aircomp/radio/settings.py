@@ -35,7 +35,9 @@ class ProtocolSettings(Settings):
     reply_delay_s: float = Field(
         default=0.05, ge=0.005, le=10, description="From the beacon to the devices' first burst."
     )
-    correction: bool = Field(default=True, description="Correct each device's carrier and timing.")
+    correction: bool = Field(
+        default=True, description="Correct each device's carrier, timing and power."
+    )
 
 
 class ControlSettings(Settings):

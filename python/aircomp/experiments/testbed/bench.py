@@ -18,7 +18,7 @@ from ...radio.virtual.station import Station
 from ...runtime.errors import FlowgraphError
 from ..files import validated
 from . import hosts
-from .configure import completed
+from .configure import completed, notices, refuse_unused
 from .jobs import Job, TrainingJob
 from .settings import Fault, TestbedSettings
 
@@ -30,23 +30,38 @@ _EXIT_PATIENCE_S = 30
 class Bench:
     """A run on virtual radios, checked so that bad settings fail before anything is written."""
 
-    def __init__(self, settings: TestbedSettings) -> None:
-        self.settings = completed(settings)
+    def __init__(self, settings: TestbedSettings, resume: bool = False) -> None:
+        """With `resume`, an idle setting passes, as the stored run may hold one."""
+        if not resume:
+            refuse_unused(settings)
+        self.settings, self._resume = completed(settings), resume
+        self._notices = notices(settings, self.settings)
         self._faults = sorted(self.settings.planned_faults(), key=lambda fault: fault.round)
         self._context = multiprocessing.get_context("forkserver")
         self._context.set_forkserver_preload(_PRELOADED)
         self._processes: dict[int, BaseProcess] = {}
         self._boots: Counter[int] = Counter()
 
-    def play(
-        self, out: Path, observer: Observer, resume: bool = False, tap: Tap | None = None
-    ) -> None:
+    @property
+    def title(self) -> str:
+        given = self.settings
+        noise = "no noise" if given.snr_db is None else f"{given.snr_db:g} dB"
+        return (
+            f"{given.task} over {given.scheme}: {given.devices} devices on {given.radio} at"
+            f" {given.sample_rate / 1e6:g} MS/s, {given.channel} with {given.fading} fading,"
+            f" {noise}, clocks within {max(map(abs, given.clock_errors())):g} ppm,"
+            f" {given.headroom_db:.3g} dB of headroom"
+        )
+
+    def play(self, out: Path, observer: Observer, tap: Tap | None = None) -> None:
         """Train to the end. `observer` gets the rows of metrics, devices and rounds."""
-        self.run(TrainingJob(self.settings, out, resume), observer, tap)
+        self.run(TrainingJob(self.settings, out, self._resume), observer, tap)
 
     def run(self, job: Job, observer: Observer, tap: Tap | None = None) -> None:
         """Until the server ends. `observer` gets the rows of the job, devices and rounds."""
         self._job, self._observer = job, observer
+        for notice in self._notices:
+            log.warning("%s", notice)
         with tempfile.TemporaryDirectory() as folder, Air(self.settings, tap) as self._air:
             self._address = f"ipc://{folder}/control"
             try:
@@ -161,5 +176,5 @@ def testbed(
     def observe(table: str, rows: list[Row]) -> None:
         history.extend(rows if table == "metrics" else ())
 
-    Bench(validated(TestbedSettings, settings)).play(Path(out), observe, resume, tap)
+    Bench(validated(TestbedSettings, settings), resume).play(Path(out), observe, tap)
     return history

@@ -1,17 +1,26 @@
-"""Checking a testbed's settings, and filling in those that depend on the scheme."""
+"""Checking a testbed's settings, and filling in those that depend on the scheme or the data."""
 
 import math
 from typing import Any
 
+from ...learning.tasks import make_task
 from ...radio.configure import checked_ends
 from ...radio.settings import ControlSettings
-from ...schemes.settings import PowerSettings
-from .settings import TestbedSettings
+from ...schemes.parts import Parts
+from .settings import MOST_DEVICES, OF_POWER_CONTROL, TestbedSettings
 
 
 def completed(settings: TestbedSettings) -> TestbedSettings:
     """For an analog scheme, with a shared clock and static fading unless given."""
-    _refuse_unused(settings)
+    if settings.oversampling < 2:
+        raise ValueError("the virtual radios need an oversampling of 2 or more")
+    if settings.device_column and "devices" not in settings.model_fields_set:
+        devices = make_task(settings, count_devices=True).devices
+        if devices > MOST_DEVICES:
+            raise ValueError(
+                f"device_column names {devices} devices, and the testbed runs {MOST_DEVICES}"
+            )
+        settings = settings.model_copy(update={"devices": devices})
     settings.clock_errors()
     defaults: dict[str, Any] = {}
     if checked_ends(settings).coherent:
@@ -23,10 +32,31 @@ def completed(settings: TestbedSettings) -> TestbedSettings:
     return settings.model_copy(update=changes | {"data": data})
 
 
-def _refuse_unused(settings: TestbedSettings) -> None:
+def refuse_unused(settings: TestbedSettings) -> None:
+    """Raises for a setting that was given, and would change nothing."""
+    reasons = dict.fromkeys(ControlSettings.model_fields, "it makes its own control link")
+    reasons |= dict.fromkeys(("saturation", "smoothness"), "its amplifiers are linear")
+    reasons |= dict.fromkeys(("csi_error", "unbiased"), "its server measures the channels")
+    if not Parts(settings).distances_m:
+        reasons |= dict.fromkeys(OF_POWER_CONTROL, "that sets only the power control of a cell")
+    if settings.clock_errors_ppm and settings.ppm:
+        reasons["ppm"] = "clock_errors_ppm gives each error"
     usual = TestbedSettings(scheme=settings.scheme)
-    for name in [*PowerSettings.model_fields, *ControlSettings.model_fields]:
+    for name, reason in reasons.items():
         if getattr(settings, name) != getattr(usual, name):
-            raise ValueError(f"the testbed has no use for {name}")
-    if settings.oversampling < 2:
-        raise ValueError("the virtual radios need an oversampling of 2 or more")
+            raise ValueError(f"the testbed has no use for {name}, as {reason}")
+
+
+def notices(given: TestbedSettings, settings: TestbedSettings) -> list[str]:
+    """Where the radios depart from what `train` does with the `given` settings."""
+    texts = []
+    if settings.fading != given.fading:
+        texts.append(
+            f"{settings.scheme} needs phases that last from one beacon to the next, so fading is"
+            f" {settings.fading}"
+        )
+    if settings.ppm != given.ppm and not settings.clock_errors_ppm:
+        texts.append(f"{settings.scheme} needs a shared clock, so ppm is {settings.ppm:g}")
+    if settings.correction and any(settings.timing_error_s):
+        texts.append("The radios measure and remove timing_error_s, unless correction is off")
+    return texts

@@ -7,9 +7,10 @@ from pydantic import BeforeValidator, Field
 
 from ...learning.settings import LearningSettings
 from ...radio.virtual.settings import VirtualSettings
-from ...schemes.settings import Settings
+from ...schemes.settings import Name, Settings
 
 MOST_DEVICES = 64
+OF_POWER_CONTROL = "backoff_db", "reference_backoff_db", "compensation_exponent"
 _FAULT = re.compile(r"(kill|restart|late|lose|overflow):(server|\d+)@(\d+)", re.ASCII)
 
 
@@ -28,6 +29,9 @@ class BenchSettings(Settings):
     devices: int = Field(default=5, ge=1, le=MOST_DEVICES, description="Number of edge devices.")
     tries: int | None = Field(
         default=50, ge=3, description="Give up when a round fails this often."
+    )
+    fading: Name = Field(
+        default="block", description="block (drawn with each beacon) or static, as sgma needs."
     )
     record: bool = Field(default=False, description="Save each round's samples as SigMF.")
     faults: Annotated[tuple[str, ...], BeforeValidator(_as_texts)] = Field(

@@ -1,11 +1,14 @@
 """The air between virtual radios, which owns the true time.
 
 Time moves only while the server waits for samples, and only as fast as the nodes react to them.
-Devices hear the server and the server hears the devices, each through the Fading MAC.
+Devices hear the server and the server hears the devices, each through a Fading MAC. In a cell,
+each device's radio has the transmit gain that Power Control gives it.
 """
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import Any
 
 import numpy as np
 
@@ -25,31 +28,54 @@ Tap = Callable[[Station, Transmission], None]
 _LONGEST_STEP_S = 0.1
 # Silence around a burst, for the channel's delays; in samples before oversampling.
 _MARGIN = 64
+# These describe the devices' signals at the server. A beacon that met them too would double the
+# errors, and would fade out in a cell, where the server sends with the power that the rim needs.
+_OF_THE_UPLINK = (
+    "timing_error_s", "timing_jitter_s", "carrier_offset_hz", "carrier_spread_hz", "distances_m",
+    "antennas",
+)  # fmt: skip
 
 
-class Air(Pipeline):
-    """Use it in a `with`, which runs its Fading MAC.
+class _Direction(Pipeline):
+    """A Fading MAC. Those of one seed give a device the same fading."""
+
+    def __init__(self, parts: Parts, channel: dict[str, Any]) -> None:
+        given = parts.settings
+        mac = _native.fading_mac(parts.waveform, given.devices, given.seed, **channel)
+        self.source = _native.pdu_to_burst()
+        super().__init__([self.source, mac, _native.burst_to_pdu()], "burst")
+
+
+class Air(ExitStack):
+    """Use it in a `with`, which runs its Fading MACs.
 
     Attributes:
         stations: the radios that are switched on, by number.
     """
 
     def __init__(self, settings: VirtualSettings, tap: Tap | None = None) -> None:
+        super().__init__()
         parts = Parts(settings)
         channel = parts.channel() | {"snr_db": None}  # each radio adds its own noise
-        mac = _native.fading_mac(parts.waveform, settings.devices, settings.seed, **channel)
-        self._source = _native.pdu_to_burst()
-        super().__init__([self._source, mac, _native.burst_to_pdu()], "burst")
+        both_ways = {name: channel[name] for name in channel.keys() - _OF_THE_UPLINK}
+        self._uplink, self._downlink = _Direction(parts, channel), _Direction(parts, both_ways)
+        control = _native.PowerLevels(_native.PowerSettings(**parts.power()))
+        powers = map(control.relative_power, range(settings.devices))
         self._header = plan_bursts(settings, 1)[0]
         self._frame = Frame(settings)
-        self._gain = 1 / settings.amplitude
+        self._gains = np.sqrt([1, *powers]) / settings.amplitude  # by radio
         self._margin = _MARGIN * settings.oversampling
-        self._antennas, self._tap = settings.antennas, tap
+        self._tap = tap
         self._pending: list[Transmission] = []
         self._beacons = 0
         self._beacon_s = 0.0
         self.stations: dict[int, Station] = {}
         self.now_s = 0.0
+
+    def __enter__(self) -> "Air":
+        self.enter_context(self._uplink)
+        self.enter_context(self._downlink)
+        return self
 
     def take_signal(self, station: Station, signal: Signal, samples: Samples) -> None:
         if isinstance(signal, Settled):
@@ -117,7 +143,7 @@ class Air(Pipeline):
         signals: dict[int, Samples] = {}
         for burst in bursts:
             device = (burst.sender.number or receiver.number) - 1
-            samples = receiver.tune_in(burst, first, length, self._gain)
+            samples = receiver.tune_in(burst, first, length, self._gains[burst.sender.number])
             signals[device] = np.add(signals[device], samples) if device in signals else samples
         start = max(0, self._frame.samples(bursts[0].start_s - self._beacon_s))
         entries = {
@@ -126,8 +152,9 @@ class Air(Pipeline):
             "length": length,
             "start": start,
         }
+        mac = self._downlink if receiver.number else self._uplink
         for device, samples in signals.items():
             header = self._header | entries | {"device": device}
-            self.post(self._source, "burst", chain_pdu(header, samples))
-        faded = [read_samples(self.take()) for _ in range(self._antennas)]
-        receiver.expect(first, np.stack(faded[: receiver.antennas]))
+            mac.post(mac.source, "burst", chain_pdu(header, samples))
+        faded = [read_samples(mac.take()) for _ in range(receiver.antennas)]
+        receiver.expect(first, np.stack(faded))

@@ -26,7 +26,7 @@ class HardwareSettings(Settings):
         default=None,
         ge=0,
         le=MOST_PPM,
-        description="Spread the devices' clock errors from −ppm to ppm (default: the radio's).",
+        description="Spread the devices' clock errors this far either way (default: the radio's).",
     )
     clock_errors_ppm: Numbers = Field(
         default=(), description="Or give each error: the server's, then the devices'."
