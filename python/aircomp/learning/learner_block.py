@@ -8,6 +8,7 @@ from ..runtime.message_block import MessageBlock, Pace
 from ..runtime.own_code import BUILT_IN_PYTHON
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
 from ..schemes.settings import UPDATE_BY_KIND
+from .arrays import Floats
 from .edge_devices_block import updates_behind
 from .settings import LearningSettings
 from .storage.run_folder import RunFolder, numbered_folder, require_free, stored_settings
@@ -98,7 +99,7 @@ class learner(MessageBlock):
             aggregate,
             metadata.get("airtime_s", 0.0),
             metadata.get("energy", 0.0),
-            updates_behind(self, metadata["round"], metadata["devices"]),
+            self.true_updates(metadata["round"], metadata["devices"]),
             metadata.get("kind", "sign"),
             bool(metadata.get("void")),
         )
@@ -106,6 +107,10 @@ class learner(MessageBlock):
         if is_due and (complaint := self.training.quality.complaint()):
             warnings.warn(complaint, RuntimeWarning, stacklevel=1)
         self._go_on()
+
+    def true_updates(self, round_number: int, devices: int) -> Floats | None:
+        """What the devices sent in this round, where a simulation can know it."""
+        return updates_behind(self, round_number, devices)
 
     def on_stop(self) -> None:
         if self._folder:
