@@ -81,16 +81,19 @@ def published_size(tmp_path_factory):
     [(25, False, 0.25, 1), (25, True, 0, 0.001), (0, False, 0, 0.001)],
 )
 def test_a_fast_clock_spoils_the_votes_unless_it_is_corrected(
-    tmp_path, published_size, ppm, correction, least, most
+    tmp_path, recwarn, published_size, ppm, correction, least, most
 ):
     radio = {"clock_errors_ppm": [0, ppm], "correction": correction, "latency": correction}
-    run_testbed(
+    (metrics,) = run_testbed(
         tmp_path, devices=1, rounds=1, channel="awgn", record=True, **radio, **published_size
     )
     task = make_task(aircomp.LearningSettings(devices=1, **published_size))
     gradient = task.gradients(task.initial(), 1, range(1))[0]
     (replayed,) = aircomp.replay(tmp_path)
-    assert least <= np.mean(replayed.aggregate * gradient < 0) <= most
+    wrong = np.mean(replayed.aggregate * gradient < 0)
+    assert least <= wrong <= most
+    assert metrics["aggregate_error"] == pytest.approx(wrong, abs=0.001)
+    assert any("no better than chance" in str(each.message) for each in recwarn) == (least > 0)
 
 
 def test_the_published_round_takes_a_fifth_of_the_published_time(tmp_path, published_size):
@@ -271,6 +274,7 @@ def test_the_command_writes_a_run_whose_recording_is_valid_and_replays(tmp_path)
     command = [AIRCOMP, "testbed", "--devices", 2, "--radio", "B210", "--rounds", 3, "--out", out]
     process = run_program(*command, "--record", "--headroom-db", 0, "--deadline-s", 600)
     assert process.returncode == 0, process.stderr
+    assert "Aggregate error: " in process.stdout
     assert {"round", "loss", "accuracy", "airtime_s"} <= table(out / "metrics.csv")[-1].keys()
     assert int(table(out / "rounds.csv")[-1]["clipped_values"]) > 0
     assert "All 3 aggregates equal" in run_program(AIRCOMP, "replay", out).stdout

@@ -58,11 +58,14 @@ def testbed(experiment: Path | None, out: Path | None, resume: bool, **flags: An
     click.echo(bench.title, err=True)
     latest: dict[str, float] = {}
     devices: list[dict[str, Any]] = []
+    quality: list[str] = []
     with progress("round", below=lambda: device_table(devices)) as show:
 
         def observe(table: str, rows: list[dict[str, Any]]) -> None:
             if table == "devices":
                 devices[:] = rows
+            elif table == "quality":
+                quality.extend(filter(None, rows[0].values()))
             elif table == "metrics":
                 latest.update(rows[0])
                 heard = sum(row["state"] == "present" for row in devices)
@@ -74,4 +77,6 @@ def testbed(experiment: Path | None, out: Path | None, resume: bool, **flags: An
     if devices:
         Console().print(device_table(devices))
     click.echo(outcome(latest, settings.rounds))
+    for line in quality:
+        click.echo(line)
     click.echo(f"Metrics, diagnostics, model and plot are in {out}")

@@ -57,7 +57,7 @@ class Recorder:
             for burst in reception.bursts:
                 file.write(burst.window.T.tobytes())  # SigMF interleaves the channels
         given = self._settings
-        about = RecordedRound(
+        about = RecordedRound.model_construct(
             settings=given, scale=reception.scale, aggregate_crc32=checksum(aggregate)
         )
         recording = SigMFFile(

@@ -2,12 +2,14 @@
 
 import multiprocessing
 import tempfile
+import warnings
 from collections import Counter
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
+from ...learning.storage.run_folder import as_begun
 from ...learning.training import Metrics
 from ...radio.control.link import log
 from ...radio.frame import TICK_S
@@ -54,7 +56,7 @@ class Bench:
         )
 
     def play(self, out: Path, observer: Observer, tap: Tap | None = None) -> None:
-        """Train to the end. `observer` gets the rows of metrics, devices and rounds."""
+        """Train to the end. `observer` gets the rows of metrics, quality, devices and rounds."""
         self.run(TrainingJob(self.settings, out, self._resume), observer, tap)
 
     def run(self, job: Job, observer: Observer, tap: Tap | None = None) -> None:
@@ -172,9 +174,15 @@ def testbed(
     It starts processes, so a script must call it under `if __name__ == "__main__":`.
     """
     history: list[Metrics] = []
+    complaints: list[str] = []
 
     def observe(table: str, rows: list[Row]) -> None:
         history.extend(rows if table == "metrics" else ())
+        complaints.extend(row["complaint"] for row in rows if table == "quality")
 
+    if resume:
+        settings = as_begun(Path(out), settings)
     Bench(validated(TestbedSettings, settings), resume).play(Path(out), observe, tap)
+    for complaint in filter(None, complaints):
+        warnings.warn(complaint, RuntimeWarning, stacklevel=2)
     return history

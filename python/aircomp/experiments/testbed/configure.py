@@ -36,7 +36,9 @@ def refuse_unused(settings: TestbedSettings) -> None:
     """Raises for a setting that was given, and would change nothing."""
     reasons = dict.fromkeys(ControlSettings.model_fields, "it makes its own control link")
     reasons |= dict.fromkeys(("saturation", "smoothness"), "its amplifiers are linear")
-    reasons |= dict.fromkeys(("csi_error", "unbiased"), "its server measures the channels")
+    reasons |= dict.fromkeys(
+        ("csi_error", "csi_sees_jitter", "unbiased"), "its server measures the channels"
+    )
     if not Parts(settings).distances_m:
         reasons |= dict.fromkeys(OF_POWER_CONTROL, "that sets only the power control of a cell")
     if settings.clock_errors_ppm and settings.ppm:

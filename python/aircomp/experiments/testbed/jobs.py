@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from ...learning.arrays import Floats
+from ...learning.devices import Devices
 from ...learning.edge_devices_block import edge_devices
 from ...learning.learner_block import learner
 from ...radio.logbook import Observer
@@ -30,19 +32,34 @@ class Job(ABC):
         """The block that answers each `model` with an `update`."""
 
 
+class _JudgedLearner(learner):
+    """Works out the devices' updates once more, only to measure the aggregate against them."""
+
+    def __init__(self, settings: TestbedSettings, report: Observer, **run: Any) -> None:
+        super().__init__(settings, report=lambda row: report("metrics", [row]), **run)
+        self.complains = False
+        self._link, self._report_table = settings, report
+        self._devices = Devices(self.training.task, settings)
+
+    def true_updates(self, round_number: int, devices: int) -> Floats:
+        return self._devices.updates(self.training.server.model, round_number, range(devices))
+
+    def _go_on(self) -> None:
+        if self.training.is_finished:
+            quality = self.training.quality
+            lines = {"summary": quality.summary(), "complaint": quality.complaint(self._link)}
+            self._report_table("quality", [lines])
+        super()._go_on()
+
+
 @dataclass(frozen=True)
 class TrainingJob(Job):
-    """Reports the table `metrics`."""
+    """Reports the table `metrics`, and at the end `quality`, with a `summary` and a `complaint`."""
 
     resume: bool
 
     def server(self, is_restart: bool, report: Observer) -> learner:
-        return learner(
-            self.settings,
-            report=lambda row: report("metrics", [row]),
-            out=self.out,
-            resume=self.resume or is_restart,
-        )
+        return _JudgedLearner(self.settings, report, out=self.out, resume=self.resume or is_restart)
 
     def device(self, number: int) -> edge_devices:
         return edge_devices(self.settings, first_device=number, count=1)
