@@ -150,8 +150,9 @@ parameters:
     category: Steps
     dtype: enum
     default: auto
-    options: [auto, constant, inverse-sqrt, inverse, normalised, strongly-convex]
-    option_labels: [The task's, Constant, Inverse square root, Inverse, Normalised, Strongly convex]
+    options: [auto, constant, inverse-sqrt, inverse, slow-inverse, normalised, strongly-convex]
+    option_labels: [The task's, Constant, Inverse square root, Inverse, Slow inverse, Normalised,
+        Strongly convex]
     hide: part
 -   id: averaging
     label: Averaging
@@ -161,6 +162,14 @@ parameters:
     options: [auto, none, step-weighted, k-weighted, tail]
     option_labels: [The task's, None, Weighted by step, Weighted by round, Tail]
     hide: part
+-   id: whiten
+    label: Whiten Features
+    category: Steps
+    dtype: enum
+    default: auto
+    options: [auto, always, never]
+    option_labels: [Unless a step is given, Always, Never]
+    hide: ${ 'part' if task != 'mnist' else 'all' }
 -   id: momentum
     label: Momentum
     category: Steps
@@ -184,7 +193,7 @@ parameters:
     category: Steps
     dtype: raw
     default: None
-    hide: ${ 'part' if local_steps != 1 or local_step or preset != 'none' else 'all' }
+    hide: ${ 'part' if local_steps != 1 or preset != 'none' else 'all' }
 -   id: radius
     label: Projection Radius
     category: Steps
@@ -231,10 +240,15 @@ value: |-
         separator=separator or None, decimal=decimal or None, header_line=header_line,
         first_line=first_line, last_line=last_line, encoding=encoding or None, sheet=sheet or None,
         device_column=device_column or None, samples=samples, partition=partition,
-        concentration=concentration, batch=batch, step=step,
+        concentration=concentration if partition == 'dirichlet' else 0.5,
+        whiten=None if whiten == 'auto' or task == 'mnist' else whiten == 'always',
+        batch=batch, step=step,
         step_rule=None if step_rule == 'auto' else step_rule,
-        averaging=None if averaging == 'auto' else averaging, local_step=local_step,
-        radius=radius, l1=l1, l2=l2, huber=huber, torch_device=torch_device, precision=precision,
+        averaging=None if averaging == 'auto' else averaging,
+        local_step=local_step if local_steps != 1 or preset != 'none' else None,
+        radius=radius, l1=l1, l2=l2, huber=huber,
+        **dict() if task in ('digits', 'softmax', 'svm', 'lasso', 'elastic-net', 'lad')
+        else dict(torch_device=torch_device, precision=precision),
         **dict(momentum=momentum, fraction=fraction, local_steps=local_steps) if preset == 'none'
         else aircomp.learning_defaults(preset)) }
 
@@ -247,10 +261,11 @@ asserts:
 - ${ 0 < fraction <= 1 }
 - ${ 1 <= local_steps <= 10000 }
 - ${ batch is None or batch >= 1 }
-- ${ 1e-3 <= concentration <= 1e6 }
+- ${ partition != 'dirichlet' or 1e-3 <= concentration <= 1e6 }
 
 templates:
     imports: from gnuradio import aircomp
+    # A hidden field may keep an old value, which is not passed on.
     # The names are quoted, or Companion would take them for variables that this one depends on.
     var_make: |-
         aircomp.shorten_tracebacks()
@@ -275,7 +290,7 @@ templates:
             'sheet': ${sheet} or None,
             'samples': ${samples or None},
             'partition': '${partition}',
-            'concentration': ${concentration},
+            'concentration': ${ concentration if partition == 'dirichlet' else 0.5 },
             'batch': ${batch or None},
             'step': ${step or None},
             'step_rule': ${ None if step_rule == 'auto' else repr(step_rule) },
@@ -287,13 +302,14 @@ templates:
         % else:
             **aircomp.learning_defaults('${preset}'),
         % endif
-            'local_step': ${local_step or None},
+            'local_step': ${local_step or None}${ f' if ({local_steps}) != 1 else None' if preset == 'none' else '' },
+            'whiten': ${ None if whiten == 'auto' else f"{whiten == 'always'} if {task} != 'mnist' else None" },
             'radius': ${radius or None},
             'l1': ${l1 or None},
             'l2': ${l2 or None},
             'huber': ${huber},
-            'torch_device': ${torch_device},
-            'precision': '${precision}',
+            **({} if ${task} in ('digits', 'softmax', 'svm', 'lasso', 'elastic-net', 'lad')
+               else {'torch_device': ${torch_device}, 'precision': '${precision}'}),
         })
 
 documentation: |-

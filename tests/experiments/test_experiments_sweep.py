@@ -2,6 +2,7 @@
 
 import csv
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -16,7 +17,7 @@ from gnuradio.aircomp.cli import main
 from gnuradio.aircomp.experiments.sweep.grid import read_grid
 from gnuradio.aircomp.experiments.sweep.measures import link_error
 from gnuradio.aircomp.experiments.tables import write_table
-from support.processes import AIRCOMP, ENVIRONMENT
+from support.processes import AIRCOMP, ENVIRONMENT, output_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LINK = "measure: link\nrounds: 3\nvalues: 20\nseeds: 2\ngrid:\n  scheme: [csc-mv, sgma]\n"
@@ -209,18 +210,74 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_table(sweep, tmp_path):
     assert Path("remote/results.csv").read_bytes() == Path("out/results.csv").read_bytes()
 
 
-@pytest.mark.parametrize("revision", [{}, {"revision": "2"}])
-def test_earlier_versions_points_on_a_table_are_computed_again(sweep, monkeypatch, revision):
-    rows = np.random.default_rng(0).normal(size=(30, 3))
-    np.savetxt("table.csv", rows, delimiter=",", header="a,b,y", comments="")
-    text = "task: lasso\nrounds: 2\ngrid:\n  data: [none, table.csv]"
-    with monkeypatch.context() as patch:
-        patch.setattr(
-            "gnuradio.aircomp.experiments.sweep.run._revised",
-            lambda job: job | revision if "data" in job else job,
-        )
-        assert sweep(text).exit_code == 0
-    before, results = stored(), table()
+def test_a_sweep_of_version_0_2_goes_on_with_todays_numbers(sweep):
+    """These files stand for what users have stored. Never make them anew."""
+    shutil.copytree(Path(__file__).with_name("stored") / "sweep", "out")
+    before, text = stored(), "task: lasso\nrounds: 2\ngrid:\n  scheme: [csc-mv, sgma, ideal-mean]"
+    assert "another folder" in sweep(text.replace("lasso", "lad")).output
     assert sweep(text).exit_code == 0
     assert before.items() < stored().items()
-    assert (len(stored()), table()) == (3, results)
+    for row in table():
+        today = aircomp.train(task="lasso", rounds=2, scheme=row["scheme"])[-1]
+        assert float(row["loss"]) == pytest.approx(today["loss"], rel=1e-5)
+
+
+TASK_WITH_PARTS = """
+from pathlib import Path
+from gnuradio import aircomp
+
+def make(settings):
+    from parts.goal import GOAL
+    goal = GOAL + float(Path("offset.txt").read_text())
+    with open("log.txt", "a") as log:
+        log.write("made ")
+    return aircomp.GradientTask(lambda x, _: x, [0.0], settings, lambda x: goal)
+"""
+
+
+def write_parts(goal, offset):
+    Path("parts").mkdir(exist_ok=True)
+    Path("parts/goal.py").write_text(f"GOAL = {goal}")
+    Path("offset.txt").write_text(str(offset))
+
+
+def test_points_are_computed_again_when_anything_that_the_task_read_has_changed(sweep):
+    Path("own.py").write_text(TASK_WITH_PARTS)
+    for seeds, goal, offset, made in (1, 1, 0, 1), (2, 1, 0, 2), (2, 50, 0, 4), (2, 50, 7, 6):
+        write_parts(goal, offset)
+        assert sweep(f"rounds: 1\nseeds: {seeds}", "--task own.py:make").exit_code == 0
+        assert [float(row["loss"]) for row in table()] == [goal + offset] * seeds
+        assert len(Path("log.txt").read_text().split()) == made
+
+
+def test_a_worker_that_outlives_a_sweep_imports_changed_helpers_anew(tmp_path):
+    (tmp_path / "own.py").write_text(
+        "from gnuradio import aircomp\nfrom neighbour import CHOSEN\n"
+        "mine = aircomp.VoteScheme(defaults=CHOSEN)"
+    )
+    output = output_of(f"""
+        import os
+        from pathlib import Path
+        from gnuradio.aircomp.experiments.sweep.measures import link_error
+
+        for count in 1, 10:
+            os.system(f"echo 'CHOSEN = dict(repetitions={{count}})' > {tmp_path}/neighbour.py")
+            result = link_error({{"scheme": "{tmp_path}/own.py:mine", "rounds": 1}})
+            print(result["final"]["airtime_s"], *sorted(Path(f).name for f in result["files"]))
+    """)
+    (short, *files), (long, *_) = map(str.split, output.splitlines())
+    assert files == ["neighbour.py", "own.py"]
+    assert float(long) > 5 * float(short)
+
+
+def test_an_edit_during_a_sweep_leaves_no_table(sweep):
+    edit = "import os; os.system('echo 12 > offset.txt')"
+    Path("own.py").write_text(TASK_WITH_PARTS.replace('log.write("made ")', edit))
+    write_parts(1, 0)
+    assert "offset.txt changed during" in sweep("rounds: 1", "--task own.py:make").output
+    assert not Path("out/results.csv").exists()
+
+
+def test_a_setting_goes_only_to_the_points_that_can_use_it(sweep):
+    text = "rounds: 1\nconcentration: 0.1\ngrid:\n  partition: [equal, dirichlet]"
+    assert sweep(text).exit_code == 0

@@ -215,7 +215,8 @@ def test_defaults_equal_those_of_python_and_cpp(name, drop):
 )
 def test_every_setting_is_offered_under_its_own_name(name, wanted, drop):
     marks = {key: f"'<{key}>'" for key, p in own_parameters(drop(name)).items() if not p.is_enum()}
-    _, keywords = arguments(drop(name, **marks))
+    showing_all = {"partition": "dirichlet"} if name == "learning" else {}
+    _, keywords = arguments(drop(name, **marks, **showing_all))
     assert wanted <= keywords.keys()
     assert all(f"<{key}>" in keywords[key] for key in wanted & marks.keys())
 

@@ -73,15 +73,31 @@ def train(snr_db=20, **chosen):
 def test_loss_and_mean_gradient_match_the_objective(name, huber):
     terms = {"l1": 0.02, "l2": 0.1, "huber": huber}
     # Seven devices under the label partition hold unequal numbers of rows.
-    task = build(task=name, devices=7, partition="label", samples=101, **terms)
+    task = build(task=name, devices=7, partition="label", samples=101, whiten=False, **terms)
     value, model = objective(name, task.train, **terms), random_model(task)
     assert task.evaluate(model)["loss"] == pytest.approx(value(model), rel=1e-5)
     differences = approx_fprime(model.astype(float), value, 1e-7)
     np.testing.assert_allclose(task.gradients(model, 1, range(7)).mean(0), differences, atol=1e-5)
 
 
+@pytest.mark.parametrize("name", TASKS)
+def test_whitening_changes_the_coordinates_and_not_the_objective(name):
+    terms = {"l1": 0.02, "l2": 0.1, "huber": 0.3}
+    task = build(task=name, devices=7, partition="label", samples=101, **terms)
+    value, model = objective(name, task.train, **terms), random_model(task)
+
+    def weights(model):
+        saved = task.tensors(np.float32(model))
+        return np.c_[saved["weight"], saved["bias"]].ravel()
+
+    assert task.evaluate(model)["loss"] == pytest.approx(value(weights(model)), rel=1e-5)
+    slope = approx_fprime(weights(model).astype(float), value, 1e-7)
+    chain_rule = np.array([*map(weights, np.eye(task.size))]) @ slope
+    np.testing.assert_allclose(task.gradients(model, 99, range(7)).mean(0), chain_rule, atol=1e-4)
+
+
 def test_batch_gradients_are_unbiased():
-    batched, whole = build(task="lasso", batch=4), build(task="lasso")
+    batched, whole = build(task="lasso", batch=4, l1=0), build(task="lasso", l1=0)
     model = random_model(whole)
     draws = np.array([batched.gradients(model, number, range(10)) for number in range(1, 1001)])
     errors = draws.mean(axis=0) - whole.gradients(model, 1, range(10))
@@ -199,7 +215,7 @@ def test_a_wrong_model_or_range_is_refused():
 def test_the_default_step_of_a_wide_table_follows_its_curvature(shape, tmp_path):
     inputs = np.random.default_rng(0).normal(size=shape)
     np.savez(tmp_path / "wide.npz", X=inputs + inputs[:, :1], y=inputs[:, 0])
-    task = make_task(LearningSettings(task="lasso", data=tmp_path / "wide.npz"))
+    task = make_task(LearningSettings(task="lasso", data=tmp_path / "wide.npz", whiten=False))
     rows = task.train.inputs
     design = np.column_stack([(rows - rows.mean(axis=0)) / rows.std(axis=0), np.ones(len(rows))])
     curvature = (np.linalg.norm(design, 2) ** 2 + design.shape[1]) / len(design)

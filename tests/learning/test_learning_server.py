@@ -19,6 +19,7 @@ def lasso_server(**chosen):
         ({"step_rule": "constant", "step": 0.3}, np.full(7, 0.3)),
         ({"step_rule": "inverse-sqrt", "step": 0.3}, 0.3 / np.sqrt(ROUNDS)),
         ({"step_rule": "inverse", "step": 0.3}, 0.3 / ROUNDS),
+        ({"step_rule": "slow-inverse", "step": 0.3}, 0.3 * 50 / (49 + ROUNDS)),
         ({"step_rule": "normalised", "step": 0.3}, 0.3 / np.linalg.norm(AGGREGATES, axis=1)),
         ({"step_rule": "strongly-convex", "l2": 0.5}, 2 / (0.5 * (ROUNDS + 1))),
     ],

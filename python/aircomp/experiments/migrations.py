@@ -2,8 +2,14 @@
 
 from typing import Any
 
+from ..learning.storage.formats import EARLIER_VERSIONS
 from ..learning.storage.migrations import table_as_then
+from ..learning.unused import inapplicable
 
 
 def migrated(settings: dict[str, Any]) -> dict[str, Any]:
-    return settings | table_as_then(settings.get("data"), settings, settings.get("version"))
+    if (version := settings.get("version")) not in EARLIER_VERSIONS:
+        return settings
+    as_then = {"whiten": False} | settings | table_as_then(settings.get("data"), settings, version)
+    ignored_then = inapplicable(settings)
+    return {name: value for name, value in as_then.items() if name not in ignored_then}

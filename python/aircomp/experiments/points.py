@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ Progress = Callable[[int, int, str], None]
 Point = Mapping[str, Any]
 
 _FAILURES_LISTED = 20
-_SAME_NUMBERS_SINCE = "0.1.0"  # raised by a release that changes what all points compute
+_SAME_NUMBERS_SINCE = "0.3.0"  # raised by a release that changes what all points compute
 
 
 class PointsFailed(ValueError):
@@ -48,6 +48,7 @@ def run_points(
     folder: Path,
     progress: Progress,
     scheduler: str | None = None,
+    still_holds: Callable[[Any], bool] = lambda _: True,
 ) -> list[Any]:
     """`[work(**point) for point in points]`, on the local cores or on a Dask scheduler's workers.
 
@@ -55,15 +56,15 @@ def run_points(
     its arguments. Both they and the result pass through JSON, where arrays and tuples become lists
     and paths become text. Points start in order, so put the long ones first.
 
-    A result is kept in `folder` and never computed again. If any point fails, the rest are
-    finished, and then PointsFailed is raised.
+    A result is kept in `folder` and computed again only if `still_holds` rejects it. If any point
+    fails, the rest are finished, and then PointsFailed is raised.
     """
     points = list(points)
     texts = [_to_json(point) for point in points]
     paths = {
         text: result_path(work, point, folder) for text, point in zip(texts, points, strict=True)
     }
-    results = dict(_stored(paths))
+    results = {text: result for text, result in _stored(paths) if still_holds(result)}
     missing = [text for text in paths if text not in results]
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -91,6 +92,15 @@ def result_path(work: Callable[..., Any], point: Point, folder: Path) -> Path:
     """Where a point's result is kept."""
     key = _to_json(_header(work)) + _to_json(point)
     return folder / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.json"
+
+
+def earlier_points(paths: Iterable[Path]) -> Iterable[dict[str, Any]]:
+    """The points among these files whose results today's version would not give."""
+    for path in paths:
+        with suppress(ValueError, KeyError, TypeError):  # a damaged file
+            record = json.loads(path.read_bytes())
+            if record["version"] != _SAME_NUMBERS_SINCE:
+                yield record["settings"]
 
 
 @cache

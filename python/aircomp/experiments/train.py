@@ -17,6 +17,7 @@ from ..learning.storage.run_folder import RunFolder, as_begun
 from ..learning.task import Task
 from ..learning.tasks import make_task
 from ..learning.training import Metrics, Training
+from ..learning.unused import refuse_inapplicable, refuse_too_late
 from ..runtime.own_code import BUILT_IN_PYTHON
 from ..runtime.run import run
 from ..schemes.chain import Chain
@@ -143,7 +144,10 @@ def train(
     for name, value in fixed.items():
         if (given := getattr(experiment, name)) != value:
             raise ValueError(f"{name} is {given}, but the task was built with {value}")
-    if task is not None and not isinstance(task, Task):
+    refuse_inapplicable(experiment)
+    if isinstance(task, Task):
+        refuse_too_late(task, experiment)
+    elif task is not None:
         task = build_task(task, experiment)
     history: list[Metrics] = []
     built = Run(experiment, task)

@@ -21,10 +21,7 @@ class Devices:
 
     @cached_property
     def _local_step(self) -> float:
-        """Unless told otherwise, the whole walk is as long as one of the task's own steps."""
-        if self._given_local_step:
-            return self._given_local_step
-        return self.task.default_steps("subgradient").size / self._local_steps
+        return self._given_local_step or self.task.default_local_step(self._local_steps)
 
     def updates(self, model: Floats, round_number: int, devices: range) -> Floats:
         """A row for each device, with the round's coordinates."""
@@ -38,7 +35,11 @@ class Devices:
         return rows if isinstance(subset, slice) else rows.take(subset, axis=1)
 
     def _walk(self, model: Floats, first_batch: int, device: int, total: Floats) -> Floats:
+        """A device descends its own loss. Its share weighs only what it sends."""
+        share = 1.0 if self.task.shares is None else self.task.shares[device]
+        step = np.float32(self._local_step / share)
         for batch in range(first_batch + 1, first_batch + self._local_steps):
-            local_model = model - np.float32(self._local_step) * total
+            local_model = model.copy()
+            local_model[: len(total)] -= step * total
             total = total + self.task.gradients(local_model, batch, range(device, device + 1))[0]
         return total / np.float32(self._local_steps)

@@ -3,10 +3,12 @@
 import inspect
 import sys
 from collections.abc import Callable
+from functools import partial
 
 from ..runtime.own_code import own_code
 from .settings import LearningSettings
 from .task import Task
+from .unused import refuse_unread
 
 MakeTask = Callable[[LearningSettings], Task]
 
@@ -18,6 +20,10 @@ def build_task(make: MakeTask, settings: LearningSettings) -> Task:
             "`task` must be a function of the settings that returns a task; wrap a module in"
             " aircomp.NeuralTask, and a gradient in aircomp.GradientTask"
         )
+    return refuse_unread(partial(_seeded_and_checked, make), settings)
+
+
+def _seeded_and_checked(make: MakeTask, settings: LearningSettings) -> Task:
     if "torch" not in sys.modules:
         task = make(settings)
     if "torch" in sys.modules:  # also if that call imported it, and so drew without the seed

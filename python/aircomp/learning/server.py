@@ -17,7 +17,7 @@ class Server:
 
     Attributes:
         round: the number of rounds completed.
-        model: the iterate to broadcast. Each round makes a new array.
+        model: the iterate to broadcast, then the task's buffers. Each round makes a new array.
         steps: the settings' step choices, completed with the task's defaults.
         radius: the radius of the ball about the origin that iterates are projected onto.
     """
@@ -27,9 +27,10 @@ class Server:
         self._settings = settings
         self._evaluate_every = settings.evaluate_every or task.evaluate_every
         self.round = 0
-        self.model = task.initial()
         self.steps = _choose_steps(task, settings)
-        self._iterate: Doubles = self.model.astype(np.float64)
+        self._iterate: Doubles = task.initial().astype(np.float64)
+        self._buffers = task.first_buffers()
+        self.model = self._as_model(self._iterate)
         self.radius = settings.radius or task.radius
         self._subsets = Subsets(task.size, settings)
         self._velocity: Doubles = np.zeros(task.size if settings.momentum else 0)
@@ -45,7 +46,7 @@ class Server:
         """The model to report: the average of the iterates once there is one, else the last."""
         if self._total_weight == 0:
             return self.model
-        return (self._weighted_sum / self._total_weight).astype(np.float32)
+        return self._as_model(self._weighted_sum / self._total_weight)
 
     def apply(self, aggregate: ArrayLike) -> dict[str, float]:
         """Complete a round, given the votes or an unbiased estimate of the mean gradient.
@@ -71,6 +72,7 @@ class Server:
         return {
             "round": np.array(self.round),
             "iterate": self._iterate,
+            "buffers": self._buffers,
             "velocity": self._velocity,
             "weighted_sum": self._weighted_sum,
             "total_weight": np.array(self._total_weight),
@@ -83,7 +85,8 @@ class Server:
                 raise ValueError(f"the checkpoint's {name} doesn't fit this task's model")
         self.round = int(state["round"])
         self._iterate = state["iterate"]
-        self.model = self._iterate.astype(np.float32)
+        self._buffers = state["buffers"]
+        self.model = self._as_model(self._iterate)
         self._velocity = state["velocity"]
         self._weighted_sum = state["weighted_sum"]
         self._total_weight = float(state["total_weight"])
@@ -97,7 +100,7 @@ class Server:
         if values.shape != (self._subsets.size,):
             raise ValueError(
                 f"round {round_number}: the aggregate has the wrong length: shape {values.shape}"
-                f" for {self._subsets.size} of the model's {self.model.size} parameters"
+                f" for {self._subsets.size} of the model's {self._task.size} parameters"
             )
         finite = np.isfinite(values)
         if not finite.all():
@@ -105,7 +108,7 @@ class Server:
                 f"round {round_number}: the aggregate holds NaN or infinity,"
                 f" first at index {finite.argmin()}"
             )
-        direction = np.zeros(self.model.size)
+        direction = np.zeros(self._task.size)
         direction[self._subsets.at(round_number)] = (
             np.sign(values) if self._settings.update == "sign" else values
         )
@@ -117,6 +120,8 @@ class Server:
             raise _diverged(round_number)
         if norm > self.radius:
             point *= self.radius / norm
+        if len(self._buffers):
+            self._advance_buffers()
 
         # The two theorems average the points where the gradients were taken.
         match self.steps.averaging:
@@ -128,8 +133,17 @@ class Server:
                 self._average_in(point, 1.0)
 
         self._iterate = point
-        self.model = point.astype(np.float32)
+        self.model = self._as_model(point)
         self.round = round_number
+
+    def _advance_buffers(self) -> None:
+        """As often as each device has computed a gradient."""
+        count = self._settings.local_steps
+        for batch in range(self.round * count + 1, (self.round + 1) * count + 1):
+            self._buffers = self._task.next_buffers(self._as_model(self._iterate), batch)
+
+    def _as_model(self, point: Doubles) -> Floats:
+        return np.concatenate([point, self._buffers], dtype=np.float32)
 
     def _average_in(self, point: Doubles, weight: float) -> None:
         self._weighted_sum = self._weighted_sum + weight * point

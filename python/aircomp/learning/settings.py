@@ -18,7 +18,9 @@ TABLE = ("target", "ignore", "categories", "device_column", *READING)
 _MARKS = {"comma": ",", "point": ".", "semicolon": ";", "space": " ", "tab": "\t", "\\t": "\t"}
 Partition = Literal["equal", "label", "dirichlet"]
 Update = Literal["sign", "soft", "subgradient"]
-StepRule = Literal["constant", "inverse-sqrt", "inverse", "normalised", "strongly-convex"]
+StepRule = Literal[
+    "constant", "inverse-sqrt", "inverse", "slow-inverse", "normalised", "strongly-convex"
+]
 Averaging = Literal["none", "step-weighted", "k-weighted", "tail"]
 Precision = Literal["float32", "bfloat16"]
 
@@ -87,6 +89,10 @@ class LearningSettings(BaseModel):
     )
     step: float | None = Field(default=None, gt=0, description="Step size in the first round.")
     step_rule: StepRule | None = Field(default=None, description="How the step size changes.")
+    whiten: bool | None = Field(
+        default=None,
+        description="Train a linear task on whitened features (default: unless a step is given).",
+    )
     momentum: float = Field(
         default=0.0, ge=0, lt=1, description="Share of its last direction that the server keeps."
     )
@@ -121,6 +127,14 @@ class LearningSettings(BaseModel):
     def table(self) -> dict[str, Any]:
         """The settings that `read_table` takes."""
         return {name: getattr(self, name) for name in TABLE}
+
+    @property
+    def whitens(self) -> bool:
+        """Left open, it is on, unless a step or radius is given that is meant for the weights."""
+        if self.whiten is not None:
+            return self.whiten
+        given = self.step or self.local_step or self.radius or self.step_rule == "strongly-convex"
+        return not given and self.task != "digits"
 
     @field_validator("task")
     @classmethod

@@ -27,6 +27,13 @@ class Shards:
         for padded, hand in zip(self.rows, hands, strict=True):
             padded[: len(hand)] = hand
 
+    @property
+    def effective_rows(self) -> float:
+        """How many equally weighted rows would scatter as little as those of a round do."""
+        return float(
+            len(self.sizes) ** 2 / (self.shares**2 / self.sizes.clip(max=self.batch)).sum()
+        )
+
     def averaging_weights(self, width: int) -> Floats:
         """(devices, width) weights that average over `width` rows a device, and skip padding."""
         counts = np.minimum(self.sizes, width)[:, None]

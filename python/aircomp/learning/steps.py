@@ -9,6 +9,7 @@ from .arrays import Doubles
 from .settings import Averaging, StepRule
 
 _SOFT_VOTE_SIZE = 0.5  # about its root mean square in fading, where a sign has 1
+_HALVING_ROUNDS = 50
 _MEETING_ROUND = 100  # where a falling step passes the constant one that it replaces
 
 
@@ -29,6 +30,8 @@ class Steps:
                 return self.size / math.sqrt(round_number)
             case "inverse":
                 return self.size / round_number
+            case "slow-inverse":
+                return self.size / (1 + (round_number - 1) / _HALVING_ROUNDS)
             case "strongly-convex":
                 return 2 * self.size / (round_number + 1)
             case "normalised":

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Doubles, Floats
@@ -29,8 +30,12 @@ class Task(ABC):
     """The μ of the strongly convex step rule, or 0 where the task has none."""
     radius: float = math.inf
     """Default radius of the ball about the origin that the model is kept in."""
+    shares: Doubles | None = None
+    """Where devices count unequally, the factor in each one's gradient. Their mean is 1."""
     built_with: Mapping[str, Any] = MappingProxyType({})
     """The settings that it has taken in, and that a run can therefore no longer change."""
+    made_from: Mapping[str, Any] = MappingProxyType({})
+    """All settings that `make_task` made it from."""
 
     @abstractmethod
     def initial(self) -> Floats:
@@ -47,6 +52,17 @@ class Task(ABC):
     def evaluate(self, model: Floats) -> dict[str, float]:
         """`loss`, the training objective, and the held-out `accuracy` or `test_error`."""
 
+    def first_buffers(self) -> Floats:
+        """Numbers that the model depends on, and that follow from the data, not from gradients.
+
+        The server keeps them, and appends them to each model that it sends out or evaluates.
+        """
+        return np.zeros(0, np.float32)
+
+    def next_buffers(self, model: Floats, round_number: int) -> Floats:
+        """What those at the end of `model` are after one more batch."""
+        return model[self.size :]
+
     def device_losses(self, model: Floats) -> Doubles:
         """The objective on each device's own rows."""
         raise ValueError("this task has no loss for a single device")
@@ -59,6 +75,10 @@ class Task(ABC):
         """The steps to take where the settings name none. These suit a problem of unit scale."""
         return Steps(0.1, "inverse-sqrt", "none")
 
+    def default_local_step(self, local_steps: int) -> float:
+        """The whole walk is as long as one of the task's own steps."""
+        return self.default_steps("subgradient").size / local_steps
+
     def metadata(self) -> dict[str, str]:
         """Text that belongs beside `tensors`, such as the names of features and classes."""
         return {}
@@ -68,7 +88,7 @@ class Task(ABC):
         raise ValueError("this task is not convex, or not built in, so it has no exact optimum")
 
     def _check_request(self, model: Floats, devices: range = range(0)) -> None:
-        if model.shape != (self.size,):
+        if model.shape not in ((self.size,), (self.size + len(self.first_buffers()),)):
             raise ValueError(f"the model has shape {model.shape}; the task needs ({self.size},)")
         if devices.step != 1 or not 0 <= devices.start <= devices.stop <= self.devices:
             raise ValueError(f"{devices} is not a run of the task's {self.devices} devices")

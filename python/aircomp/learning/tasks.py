@@ -7,25 +7,45 @@ from importlib.util import find_spec
 from ..runtime.own_code import BUILT_IN_PYTHON, names_code
 from .linear.losses import Absolute, CrossEntropy, Hinge, Squared
 from .linear.targets import Numbers, OneHot, Signs
-from .linear.task import LinearTask, Problem
+from .linear.task import LinearTask, Problem, StepFactors
 from .own_task import load_task
 from .settings import TABLE, LearningSettings
 from .task import Task
+from .unused import refuse_inapplicable
 
+_SOFTMAX = Problem(
+    CrossEntropy,
+    OneHot,
+    plain=StepFactors(3.0, "constant", sign=0.08),
+    whitened=StepFactors(16.0, "inverse-sqrt", sign=2.0),
+    l2=0.002,
+)
+_LASSO = Problem(
+    Squared,
+    Numbers,
+    plain=StepFactors(1.0, "constant", sign=0.05),
+    whitened=StepFactors(1.0, "slow-inverse", sign=0.2),
+    l1=0.01,
+)
 _PROBLEMS = {
     # The digits are nearly separable, so their loss is flat and takes far longer steps.
-    "digits": Problem(
-        CrossEntropy, OneHot, step=16.0, step_rule="constant", sign_step=0.08, l2=0.002
+    "digits": replace(_SOFTMAX, plain=replace(_SOFTMAX.plain, mean=16.0)),
+    "softmax": _SOFTMAX,
+    "lasso": _LASSO,
+    "elastic-net": replace(_LASSO, l2=0.1),
+    "svm": Problem(
+        Hinge,
+        Signs,
+        plain=StepFactors(8.0, "inverse-sqrt", sign=0.1),
+        whitened=StepFactors(6.0, "inverse-sqrt", sign=1.0),
+        l2=0.01,
     ),
-    "softmax": Problem(
-        CrossEntropy, OneHot, step=3.0, step_rule="constant", sign_step=0.08, l2=0.002
+    "lad": Problem(
+        Absolute,
+        Numbers,
+        plain=StepFactors(4.0, "inverse-sqrt", sign=0.05),
+        whitened=StepFactors(0.5, "inverse-sqrt", sign=0.15),
     ),
-    "lasso": Problem(Squared, Numbers, step=1.0, step_rule="constant", sign_step=0.05, l1=0.01),
-    "elastic-net": Problem(
-        Squared, Numbers, step=1.0, step_rule="constant", sign_step=0.05, l1=0.01, l2=0.1
-    ),
-    "svm": Problem(Hinge, Signs, step=8.0, step_rule="inverse-sqrt", sign_step=0.1, l2=0.01),
-    "lad": Problem(Absolute, Numbers, step=4.0, step_rule="inverse-sqrt", sign_step=0.05),
 }
 
 
@@ -35,6 +55,13 @@ def make_task(settings: LearningSettings, count_devices: bool = False) -> Task:
     With `count_devices`, a `device_column` decides their number.
     PyTorch and scikit-learn are slow to import, so each is loaded only where it is used.
     """
+    refuse_inapplicable(settings)
+    task = _by_name(settings, count_devices)
+    vars(task)["made_from"] = dict(settings)  # also where the user's class is frozen
+    return task
+
+
+def _by_name(settings: LearningSettings, count_devices: bool) -> Task:
     if names_code(settings.task):
         return load_task(settings)
     if settings.task == BUILT_IN_PYTHON:

@@ -62,6 +62,11 @@ def own_place(trace: TracebackType | None) -> str:
     return "".join(places[-1:])
 
 
+def forget_files() -> None:
+    """Each file is run again when it is next needed."""
+    _run_file.cache_clear()
+
+
 @cache
 def _run_file(path: Path, modified_ns: int) -> ModuleType:
     """Once, like an import, so that both ends of a flowgraph see the same objects."""

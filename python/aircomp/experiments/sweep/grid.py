@@ -27,6 +27,8 @@ class Grid:
     """The settings that the file varies, in its order, without `seed`."""
     points: list[dict[str, Any]]
     """All settings of each point, defaults included, as JSON would hold them."""
+    named: list[str]
+    """The settings that the file gives, varied or not."""
 
 
 class _Seeds(BaseModel):
@@ -82,7 +84,8 @@ def _expand(
             given["scheme"] = str(given["scheme"])  # no longer the file's text, which is refused
         point = _point(model, given, task)
         points[repr(point)] = point  # a value listed twice must not count as a second sample
-    return Grid(measure, [name for name in listed if name != "seed"], list(points.values()))
+    varied = [name for name in listed if name != "seed"]
+    return Grid(measure, varied, list(points.values()), [*fixed, *listed])
 
 
 def _lists(section: str, given: Any) -> dict[str, list[Any]]:

@@ -1,17 +1,20 @@
 """What a sweep measures at a point. Each function returns `final`, the point's row of the table."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numpy as np
 from pydantic import Field
 
 from ...learning.training import Metrics
+from ...runtime.own_code import names_code
 from ...schemes.catalogue import find_scheme
 from ...schemes.link import Link
 from ...schemes.settings import LinkSettings
 from ..settings import Experiment
 from ..train import Run
+from .own_files import own_files
 
 _CURVE_POINTS = 100
 _MOST_VALUES_A_ROUND = 10**8
@@ -29,7 +32,24 @@ class LinkTrial(LinkSettings):
     )
 
 
-def training(settings: dict[str, Any], **_: str) -> dict[str, Any]:
+_Measure = Callable[..., dict[str, Any]]
+
+
+def _noting_own_files(measure: _Measure) -> _Measure:
+    """Where a point runs the user's code, its result gets `files`: what that read, with digests."""
+
+    @wraps(measure)
+    def noting(settings: dict[str, Any], **_: str) -> dict[str, Any]:
+        if not (names_code(settings.get("task")) or names_code(settings.get("scheme"))):
+            return measure(settings)
+        own_files().refresh()
+        return measure(settings) | {"files": own_files().digests()}
+
+    return noting
+
+
+@_noting_own_files
+def training(settings: dict[str, Any]) -> dict[str, Any]:
     """The last round's metrics, and as `curve` those of some evenly spaced rounds."""
     experiment = Experiment(**settings)
     curve: list[Metrics] = []
@@ -47,7 +67,8 @@ def training(settings: dict[str, Any], **_: str) -> dict[str, Any]:
     return {"final": final, "curve": curve}
 
 
-def link_error(settings: dict[str, Any], **_: str) -> dict[str, Any]:
+@_noting_own_files
+def link_error(settings: dict[str, Any]) -> dict[str, Any]:
     """The share of wrong majorities, or the squared error of the mean, over all rounds."""
     trial = LinkTrial(**settings)
     if trial.devices * trial.values > _MOST_VALUES_A_ROUND:
@@ -75,7 +96,7 @@ def link_error(settings: dict[str, Any], **_: str) -> dict[str, Any]:
     return {"final": dict(zip(names, totals, strict=True))}
 
 
-MEASURES: dict[str, tuple[type[LinkSettings], Callable[..., dict[str, Any]]]] = {
+MEASURES: dict[str, tuple[type[LinkSettings], _Measure]] = {
     "training": (Experiment, training),
     "link": (LinkTrial, link_error),
 }

@@ -5,36 +5,35 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ...learning.settings import READING
+from ...learning.settings import LearningSettings
 from ...learning.storage.fingerprint import fingerprint
 from ...learning.storage.migrations import first_fingerprint
+from ...learning.unused import inapplicable
 from ...runtime.own_code import names_code
 from ..folders import claim_folder
-from ..points import PointsFailed, Progress, result_path, run_points
+from ..points import PointsFailed, Progress, earlier_points, result_path, run_points
 from ..tables import write_table
 from ..workers import Failure
 from .grid import Grid
 from .measures import MEASURES
+from .own_files import are_unchanged
 from .plots import plot_curves, plot_results, spell
 
 
 def run_sweep(grid: Grid, out: Path, progress: Progress, scheduler: str | None = None) -> None:
     """Leave results.csv and its plots in `out`. If points failed, then raise PointsFailed."""
     _, work = MEASURES[grid.measure]
-    digest = cache(fingerprint)
-    plain_jobs = _jobs(grid, digest)
-    jobs = list(map(_revised, plain_jobs))
+    jobs = _jobs(grid, cache(fingerprint))
     folder = out / "points"
     claim_folder(out, "a sweep")
     kept = set(folder.glob("*.json"))
-    first_jobs = _jobs(grid, cache(lambda path: first_fingerprint(path, digest(path))))
-    earlier = first_jobs + [job | {"revision": "2"} for job in plain_jobs]
-    if kept and kept.isdisjoint(result_path(work, job, folder) for job in jobs + earlier):
+    is_another = kept and kept.isdisjoint(result_path(work, job, folder) for job in jobs)
+    if is_another and not _is_of_an_earlier_version(kept, grid, jobs):
         raise FileExistsError(
             f"{out} holds a sweep with other settings or data; choose another folder"
         )
     try:
-        results = run_points(work, jobs, folder, progress, scheduler)
+        results = run_points(work, jobs, folder, progress, scheduler, _still_holds)
     except PointsFailed as failed:
         _save(grid, failed.results, out)
         raise PointsFailed(list(grid.points), failed.results) from None
@@ -42,31 +41,52 @@ def run_sweep(grid: Grid, out: Path, progress: Progress, scheduler: str | None =
 
 
 def _jobs(grid: Grid, digest: Callable[[Path], str]) -> list[dict[str, Any]]:
-    """The digests make a point a new one when a file that it reads has changed."""
+    """The digests make a point a new one when its data, task or scheme has changed."""
     return [
-        {"settings": _as_named(point)}
-        | {name: digest(path) for name, path in _inputs(point).items()}
-        for point in grid.points
+        {"settings": settings} | {name: digest(path) for name, path in _inputs(settings).items()}
+        for settings in _as_they_apply(grid.points)
     ]
 
 
-def _as_named(point: dict[str, Any]) -> dict[str, Any]:
-    """Settings that came after a sweep was stored don't rename its points while they are unset."""
-    later = ("categories", *READING)
-    return {name: v for name, v in point.items() if name not in later or v not in (None, [])}
+def _as_they_apply(points: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A setting such as `concentration` goes only to the points that can use it, if any can."""
+    idle = [inapplicable(point).keys() & point.keys() for point in points]
+    everywhere = set.intersection(*idle)
+    return [
+        point | {name: LearningSettings.model_fields[name].default for name in names - everywhere}
+        for point, names in zip(points, idle, strict=True)
+    ]
 
 
-def _revised(job: dict[str, Any]) -> dict[str, Any]:
-    """Earlier versions read tables otherwise, and 0.1.0 held models in a ball: these run again."""
-    is_as_then = (
-        job.keys().isdisjoint({"data", "task_code"}) and job["settings"].get("task") != "mnist"
-    )
-    return job if is_as_then else job | {"revision": "3" if "data" in job else "2"}
+def _is_of_an_earlier_version(kept: set[Path], grid: Grid, jobs: list[dict[str, Any]]) -> bool:
+    """Its defaults and its set of settings were others, so only what tells sweeps apart counts."""
+    names = sorted({*grid.named, "task", "scheme", "devices", "rounds", "seed"})
+
+    def outline(job: dict[str, Any]) -> str:
+        digests = [job.get(name) for name in ("data", "task_code", "scheme_code")]
+        return repr([*map(job["settings"].get, names), *digests])
+
+    first_jobs = _jobs(grid, cache(lambda path: first_fingerprint(path, fingerprint(path))))
+    return not set(map(outline, jobs + first_jobs)).isdisjoint(map(outline, earlier_points(kept)))
+
+
+def _still_holds(result: dict[str, Any]) -> bool:
+    return are_unchanged(result.get("files", {}))
+
+
+def _require_one_version(results: list[Any]) -> None:
+    for result in results:
+        for path, digest in result.get("files", {}).items():
+            if not are_unchanged({path: digest}):
+                raise ValueError(
+                    f"{path} changed during the sweep, or differs on a worker; run the sweep again"
+                )
 
 
 def _save(grid: Grid, results: list[Any], out: Path) -> None:
     pairs = list(zip(grid.points, results, strict=True))
     done = [(point, result) for point, result in pairs if not isinstance(result, Failure)]
+    _require_one_version([result for _, result in done])
     settings = [*grid.varied, "seed"]
     metrics = list(dict.fromkeys(name for _, result in done for name in result["final"]))
 

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from ..arrays import Doubles, Floats
 from ..dataset import Dataset
@@ -16,27 +17,41 @@ from ..settings import SHARING, LearningSettings, StepRule, Update
 from ..shards import Shards
 from ..steps import Steps
 from ..task import Task
-from .losses import Loss, Penalty, Squared
+from .curvature import largest_singular_value, steepest_device
+from .losses import Loss, Penalty, Reals, Squared
 from .scaling import Scaling
 from .targets import Targets
+from .whitening import Whitening, whitening_for
 
 MAX_SCORES = 100_000_000
 MAX_HELD = 400_000_000  # every device is padded to the size of the largest
+_LEAST_REACH = 1e-3
+_KINK_WIDTH = 1.1  # in round 1, as the length of a vector of weights that all lie at its edge
+_LEAST_VARIANCE = 1e-4
+
+
+@dataclass(frozen=True)
+class StepFactors:
+    """First steps: `mean` along a mean gradient, shrunk by `rule`, and `sign` along votes."""
+
+    mean: float
+    rule: StepRule
+    sign: float
 
 
 @dataclass(frozen=True)
 class Problem:
     """A kind of linear task, with its defaults.
 
-    `step` is the first subgradient step as a multiple of 1/curvature, which `step_rule` then
-    shrinks. `sign_step` is the first step of signSGD.
+    `plain` holds on standardised features, and `whitened` on whitened ones. Steps along a mean are
+    multiples of 1/curvature. Whitened steps along votes are multiples of the first gradient's
+    largest coordinate, which tells how far the weights have to go.
     """
 
     loss: type[Loss]
     targets: Callable[[Dataset], Targets]
-    step: float
-    step_rule: StepRule
-    sign_step: float
+    plain: StepFactors
+    whitened: StepFactors
     l1: float = 0.0
     l2: float = 0.0
 
@@ -45,6 +60,7 @@ class LinearTask(Task):
     """Minimises the mean loss on standardised features, plus a penalty that spares the bias.
 
     The model is a (outputs, features + 1) matrix, row by row, with the bias in the last column.
+    With `whiten`, it weighs the whitened features, and `tensors` turns it back.
     Products are stacks of one small matrix a device. That keeps a device's result independent of
     its neighbours, and BLAS from waking threads for work too small to share.
     """
@@ -56,7 +72,8 @@ class LinearTask(Task):
     def __init__(self, problem: Problem, data: Dataset, settings: LearningSettings) -> None:
         train, self._test = data.hold_out(settings.seed)
         self.train = train.at_most(settings.samples, settings.seed)
-        self.built_with = settings.model_dump(include={*SHARING, "l1", "l2", "huber"})
+        self.built_with = {name: vars(settings)[name] for name in (*SHARING, "l1", "l2", "huber")}
+        self.built_with["whiten"] = settings.whitens
         self._problem = problem
         self._loss = problem.loss(settings.huber)
         self._penalty = Penalty(
@@ -71,7 +88,6 @@ class LinearTask(Task):
         self._shape = (self._coding.outputs, data.inputs.shape[1] + 1)
         self.size = self._shape[0] * self._shape[1]
         self.devices = settings.devices
-        self.strong_convexity = self._penalty.l2
 
         shards = Shards(partition(self.train, settings), settings.batch, settings.seed)
         if shards.rows.size * max(self._shape) > MAX_HELD:
@@ -79,13 +95,24 @@ class LinearTask(Task):
                 f"devices × the most rows on one × columns is past the limit of {MAX_HELD:,}"
             )
         self._shards = shards
+        self.shares = shards.shares
         self._features = self._design(self.train).astype(np.float32)
+        test_features = self._design(self._test).astype(np.float32)
+        self._whitening: Whitening | None = None
+        self.strong_convexity = self._penalty.l2
+        if settings.whitens:
+            with threadpool_limits(1, "blas"):  # it rounds differently on more threads
+                self._whitening = self._whitening_for(self._features)
+                self._features, test_features = map(
+                    self._whitening, (self._features, test_features)
+                )
+            self.strong_convexity *= self._whitening.least_gain**2
         self._targets = self._coding.encode(self.train.targets).astype(np.float32)
         self._held_features, self._held_targets = self._gather(shards.rows)
         self._row_weights = shards.averaging_weights(shards.rows.shape[1])[:, None]
-        batch_weights = shards.averaging_weights(shards.batch) * shards.shares[:, None]
-        self._batch_weights = batch_weights[:, None].astype(np.float32)
-        self._test_blocks = _in_blocks(self._design(self._test).astype(np.float32))
+        self._share_weights = shards.shares[:, None, None].astype(np.float32)
+        self._batch_weights = shards.averaging_weights(shards.batch)[:, None]
+        self._test_blocks = _in_blocks(test_features)
 
     def initial(self) -> Floats:
         return np.zeros(self.size, np.float32)
@@ -101,9 +128,11 @@ class LinearTask(Task):
         slopes = self._loss.slope(matrix @ features, targets)
         slopes *= self._batch_weights[chosen]
         gradients: Floats = slopes @ features.swapaxes(1, 2)
-        penalty_slope = self._penalty.slope(matrix)
-        penalty_slope[:, -1] = 0
-        gradients += penalty_slope
+        if self._penalty.l1 or self._penalty.l2:
+            penalty_slope = self._penalty_in(round_number).slope(self._whitened(matrix))
+            penalty_slope[:, -1] = 0
+            gradients += self._whitened(penalty_slope)
+        gradients *= self._share_weights[chosen]
         return gradients.reshape(len(devices), self.size)
 
     def evaluate(self, model: Floats) -> dict[str, float]:
@@ -116,11 +145,11 @@ class LinearTask(Task):
         matrix = self._matrix(model)
         losses = self._loss.value(matrix @ self._held_features, self._held_targets)
         means: Doubles = (losses * self._row_weights).sum(axis=(1, 2), dtype=np.float64)
-        return means + self._penalty.value(matrix[:, :-1])
+        return means + self._penalty.value(self._whitened(matrix)[:, :-1])
 
     def tensors(self, model: Floats) -> dict[str, NDArray[Any]]:
         self._check_request(model)
-        matrix = self._matrix(model)
+        matrix = self._whitened(self._matrix(model))
         return {
             "weight": matrix[:, :-1].copy(),
             "bias": matrix[:, -1].copy(),
@@ -133,11 +162,29 @@ class LinearTask(Task):
         return self.train.names()
 
     def default_steps(self, update: Update) -> Steps:
-        if update == "sign":
-            return Steps(self._problem.sign_step, "inverse-sqrt", "tail")
-        # Two digits, so that the rounding of a threaded BLAS cannot reach the results.
-        size = float(f"{self._problem.step / self._curvature:.2g}")
-        return Steps(size, self._problem.step_rule, "tail")
+        factors = self._problem.whitened if self._whitening else self._problem.plain
+        if update != "sign":
+            return Steps(_two_digits(factors.mean / self._curvature), factors.rule, "tail")
+        reach = 1.0
+        if self._whitening:
+            slopes = self._loss.slope(np.zeros_like(self._targets.T), self._targets.T)
+            reach = max(np.abs(slopes @ self._features).max() / len(self.train), _LEAST_REACH)
+        return Steps(_two_digits(factors.sign * reach), "inverse-sqrt", "tail")
+
+    def default_local_step(self, local_steps: int) -> float:
+        step = super().default_local_step(local_steps)
+        if not isinstance(self._loss, Squared):  # the others' slopes are bounded
+            return step
+        curvature = steepest_device(self._held_features, self._row_weights)
+        if self._shards.batch < self._shards.rows.shape[1]:
+            curvature += np.square(self._features).sum(axis=1).max() / self._shards.batch
+        return min(step, _two_digits(1 / (curvature + self._penalty.l2)))
+
+    def from_standardised(self, model: Reals) -> Reals:
+        """The model that predicts as these weights on standardised features do."""
+        if not self._whitening:
+            return model
+        return self._whitening.inverse()(model.reshape(self._shape)).ravel()
 
     def optimum(self) -> Floats:
         return self._optimum.copy()
@@ -148,7 +195,7 @@ class LinearTask(Task):
 
         targets = self._coding.encode(self.train.targets)
         matrix = minimise(self._loss, self._penalty, self._design(self.train), targets)
-        return matrix.astype(np.float32).ravel()
+        return self.from_standardised(matrix.ravel()).astype(np.float32)
 
     def _objective(self, model: Floats) -> float:
         if self._moments is None:
@@ -156,7 +203,7 @@ class LinearTask(Task):
         self._check_request(model)
         joined = np.append(self._matrix(model), -1.0)
         misfit = float(np.einsum("ij,j", self._moments, joined) @ joined) / 2
-        return max(misfit, 0.0) + self._penalty.value(joined[:-2])
+        return max(misfit, 0.0) + self._penalty.value(self._whitened(self._matrix(model))[:, :-1])
 
     @cached_property
     def _moments(self) -> Doubles | None:
@@ -170,10 +217,34 @@ class LinearTask(Task):
     @cached_property
     def _curvature(self) -> float:
         """The squared loss's largest curvature, raised by the scatter of a round's few rows."""
-        features, rows_a_round = self._features, self.devices * self._shards.batch
+        features, rows_a_round = self._features, self._shards.effective_rows
         scatter = np.einsum("ij,ij", features, features, dtype=np.float64) / rows_a_round
-        largest = _largest_singular_value(features) ** 2
+        if self._whitening:
+            return float(1 + scatter / len(features))
+        largest = largest_singular_value(features) ** 2
         return float((largest + scatter) / len(features) + self._penalty.l2)
+
+    def _whitening_for(self, design: Floats) -> Whitening:
+        """Weak directions are raised only as far as the penalties and the number of rows bear."""
+        rows, columns = design.shape
+        step = self._problem.whitened.mean
+        floor = (
+            _LEAST_VARIANCE
+            + 100 * step * self._penalty.l1**2  # weights at 0 chatter about this penalty's kink
+            + step * self._penalty.l2  # a step along this one must not overshoot
+            + 0.3 * columns**2 / (rows**2 + columns**2)  # few rows show weak directions badly
+        )
+        return whitening_for(design[:, :-1].astype(np.float64), floor).with_bias()
+
+    def _penalty_in(self, round_number: int) -> Penalty:
+        """Whitened, the L1 kink's jump would outvote the data, so it starts out rounded off."""
+        if not self._whitening:
+            return self._penalty
+        width = _KINK_WIDTH / math.sqrt(self._shape[1] * round_number)
+        return replace(self._penalty, huber=max(self._penalty.huber, width))
+
+    def _whitened(self, rows: Floats) -> Floats:
+        return self._whitening(rows) if self._whitening else rows
 
     def _design(self, data: Dataset) -> Doubles:
         return np.column_stack([self._scaling(data.inputs), np.ones(len(data))])
@@ -187,15 +258,9 @@ class LinearTask(Task):
         return model.astype(np.float32, copy=False).reshape(self._shape)
 
 
-def _largest_singular_value(matrix: Floats) -> float:
-    """The direct way takes the cube of the lesser side, and the iterative one a slow import."""
-    if min(matrix.shape) <= 512:
-        tall = matrix if len(matrix) >= matrix.shape[1] else matrix.T
-        return math.sqrt(np.linalg.eigvalsh(tall.T @ tall)[-1])
-    from scipy.sparse.linalg import svds
-
-    start = np.random.default_rng(0).standard_normal(min(matrix.shape), np.float32)
-    return float(svds(matrix, k=1, v0=start, return_singular_vectors=False)[0])
+def _two_digits(step: float) -> float:
+    """So that the rounding of a threaded BLAS cannot reach the results."""
+    return float(f"{step:.2g}")
 
 
 def _in_blocks(features: Floats, block_rows: int = 64) -> Floats:

@@ -1,23 +1,60 @@
 """Data in the forms that PyTorch's users have it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from ..arrays import Indices
 from ..dataset import Dataset
 from ..sources.columns import MAX_CLASSES
+from .seeding import next_draws, seeded_everywhere
+
+_READING = int.from_bytes(b"items", "big")  # sets these draws apart from a forward pass's
+_ITEMS_COMPARED = 32
 
 
-def as_dataset(data: Any) -> Dataset:
-    """From a pair (inputs, targets) of arrays or tensors, or an indexed set of such pairs.
+class Source:
+    """A pair (inputs, targets) of arrays or tensors, or an indexed set of such pairs.
 
-    Targets that are whole numbers from 0, one a row, are taken as classes.
+    Attributes:
+        data: one seeded reading of all rows. Targets that are whole numbers from 0, one a row,
+            are taken as classes.
+        is_random: whether another reading may give other values, as with augmentation.
     """
-    if isinstance(data, Dataset):
-        return data
-    inputs, targets = map(_array, data if _is_pair(data) else _read_items(data))
+
+    def __init__(self, given: Any, seed: int) -> None:
+        self._given, self._seed = given, seed
+        self.is_random = False
+        if isinstance(given, Dataset):
+            self.data = given
+        else:
+            self.data = _checked(*(map(_array, given) if _is_pair(given) else self._read_all()))
+
+    def read_anew(self, rows: Indices, *address: int) -> Dataset:
+        with seeded_everywhere(self._seed, _READING, *address):
+            inputs, targets = _read_items(self._given, rows.tolist())
+        return _checked(inputs, targets)
+
+    def _read_all(self) -> list[NDArray[Any]]:
+        with seeded_everywhere(self._seed, _READING):
+            untouched = next_draws()
+        with seeded_everywhere(self._seed, _READING):
+            _require_items(self._given)
+            columns = _read_items(self._given, range(len(self._given)))
+            has_drawn = next_draws() != untouched
+            # A generator of its own shows only in the values.
+            again = _read_items(self._given, range(min(len(self._given), _ITEMS_COMPARED)))
+        self.is_random = has_drawn or not all(
+            np.array_equal(first[: len(second)], second)
+            for first, second in zip(columns, again, strict=True)
+        )
+        return columns
+
+
+def _checked(inputs: NDArray[Any], targets: NDArray[Any]) -> Dataset:
     if targets.ndim == 0 or len(targets) == 0 or inputs.shape[:1] != targets.shape[:1]:
         raise ValueError(f"inputs of shape {inputs.shape} don't match targets of {targets.shape}")
     for name, array in ("inputs", inputs), ("targets", targets):
@@ -36,14 +73,17 @@ def _is_pair(data: Any) -> bool:
     return isinstance(data, tuple | list) and len(data) == 2 and not isinstance(data[0], tuple)
 
 
-def _read_items(data: Any) -> list[NDArray[Any]]:
+def _require_items(data: Any) -> None:
     is_indexed = hasattr(data, "__len__") and hasattr(data, "__getitem__")
     if not (is_indexed and len(data) and isinstance(data[0], tuple | list) and len(data[0]) == 2):
         raise ValueError(
             "the data must be (inputs, targets), or a torch Dataset of (input, target) items;"
             f" this {type(data).__name__} is neither"
         )
-    items = (data[index] for index in range(len(data)))
+
+
+def _read_items(data: Any, indices: Iterable[int]) -> list[NDArray[Any]]:
+    items = (data[index] for index in indices)
     return [np.stack([*map(_array, column)]) for column in zip(*items, strict=True)]
 
 

@@ -22,12 +22,17 @@ def own_copy(module: nn.Module) -> nn.Module:
         raise ValueError("the module has lazy layers; call it on one batch first")
     if not trained(module):
         raise ValueError("the module has no parameter that requires a gradient")
+    # The older weight and spectral norm keep a computed weight, which PyTorch refuses to copy.
+    computed = {
+        id(value): value.detach().clone()
+        for layer in module.modules()
+        for value in (*vars(layer).values(), *layer.buffers(recurse=False))
+        if isinstance(value, Tensor) and not value.is_leaf
+    }
     try:
-        return copy.deepcopy(module)
+        return copy.deepcopy(module, computed)
     except RuntimeError as error:
-        raise ValueError(
-            f"the module can't be copied; for weight_norm, use nn.utils.parametrizations: {error}"
-        ) from error
+        raise ValueError(f"the module can't be copied: {error}") from error
 
 
 def training_norms(module: nn.Module) -> list[_BatchNorm]:
@@ -37,17 +42,22 @@ def training_norms(module: nn.Module) -> list[_BatchNorm]:
     return [layer for layer in layers if isinstance(layer, _BatchNorm)]
 
 
-def flatten(parts: Sequence[Tensor], vector: Floats) -> None:
+def flatten(parts: Sequence[Tensor], vector: Floats) -> Floats:
     reals = list(map(_real, parts))
     for place, part in zip(_views(vector, reals), reals, strict=True):
         place.copy_(part)
+    return vector
 
 
-def load(module: nn.Module, model: Floats) -> None:
-    parameters = list(map(_real, trained(module)))
+def as_vector(parts: Sequence[Tensor]) -> Floats:
+    return flatten(parts, np.empty(size_of(parts), np.float32))
+
+
+def load(parts: Sequence[Tensor], vector: Floats) -> None:
+    reals = list(map(_real, parts))
     # PyTorch warns about a view of a read-only array, which a model from a message may be.
-    for parameter, part in zip(parameters, _views(model.copy(), parameters), strict=True):
-        parameter.copy_(part)
+    for real, part in zip(reals, _views(vector.copy(), reals), strict=True):
+        real.copy_(part)
 
 
 def size_of(parts: Sequence[Tensor]) -> int:

@@ -1,5 +1,6 @@
 """Addressed draws from PyTorch's global generator, which is the one that modules use."""
 
+import random
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,26 @@ def seeded(*address: int) -> Iterator[None]:
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(int(np.random.SeedSequence(address).generate_state(1)[0]))
         yield
+
+
+@contextmanager
+def seeded_everywhere(*address: int) -> Iterator[None]:
+    """The same for NumPy's and Python's global generators too, which datasets also draw from."""
+    with seeded_in_turn(*address):
+        numpy_state, python_state = np.random.get_state(), random.getstate()  # noqa: NPY002
+        _, for_numpy, for_python = np.random.SeedSequence(address).generate_state(3).tolist()
+        np.random.seed(for_numpy)  # noqa: NPY002
+        random.seed(for_python)
+        try:
+            yield
+        finally:
+            np.random.set_state(numpy_state)  # noqa: NPY002
+            random.setstate(python_state)
+
+
+def next_draws() -> tuple[float, float, float]:
+    """One from each of those three generators."""
+    return torch.rand((), dtype=torch.float64).item(), np.random.random(), random.random()  # noqa: NPY002
 
 
 @contextmanager

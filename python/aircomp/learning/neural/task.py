@@ -3,7 +3,7 @@
 import copy
 import threading
 from collections.abc import Callable
-from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,17 +14,16 @@ from torch import Tensor, nn
 from ..arrays import Doubles, Floats, Indices
 from ..dataset import Dataset
 from ..partitions import partition
-from ..randomness import Purpose
+from ..randomness import Purpose, generator
 from ..settings import SHARING, LearningSettings, Update
 from ..shards import Shards
 from ..steps import Steps
 from ..task import Task
-from .datasets import as_dataset
-from .parameters import flatten, load, own_copy, size_of, to_numpy, trained, training_norms
-from .seeding import seeded_in_turn
-from .workers import Workers
-
-MeanLoss = Callable[[Tensor, Tensor], Tensor]
+from .buffers import adopt_shapes, copy_buffers, state_names
+from .datasets import Source
+from .forward import Forward, MeanLoss
+from .parameters import as_vector, flatten, load, own_copy, to_numpy, trained, training_norms
+from .workers import Result, Workers
 
 _DEFAULT_BATCH = 32
 _CALIBRATION_ROWS = 256
@@ -40,7 +39,8 @@ class NeuralTask(Task):
     copies of the module, in which layers that were in `eval()` mode stay so.
 
     A device normalises with the statistics of its own batch. They are no gradients, so they never
-    cross the air: the server measures its own on a fixed sample of the training rows.
+    cross the air: the server measures its own on a fixed sample of the training rows. Other
+    buffers that a forward pass changes are kept by the server, and sent out with the model.
     """
 
     evaluate_every = 10
@@ -54,57 +54,82 @@ class NeuralTask(Task):
         test: Any = None,
     ) -> None:
         module = own_copy(module)
-        data = as_dataset(train)
-        data, self._test = (
-            data.hold_out(settings.seed) if test is None else (data, as_dataset(test))
+        self._seed, self.devices = settings.seed, settings.devices
+        self._source = Source(train, settings.seed)
+        self.train, self._test = _split(self._source.data, settings, hold_out=test is None)
+        if test is not None:
+            self._test = Source(test, settings.seed).data
+        if self._source.is_random:
+            numbered = replace(self._source.data, inputs=np.arange(len(self._source.data)))
+            self._item_numbers = _split(numbered, settings, hold_out=test is None)[0].inputs
+        self.built_with = {
+            name: vars(settings)[name] for name in (*SHARING, "torch_device", "precision")
+        }
+        self._forward = Forward(loss, settings)
+        self._workers = Workers(
+            torch.get_num_threads() if self._forward.device.type == "cpu" else 1
         )
-        self.train = data.at_most(settings.samples, settings.seed)
-        self.built_with = settings.model_dump(include={*SHARING, "torch_device", "precision"})
-        self._seed = settings.seed
-        self._loss = loss
-        self._torch_device = _usable_device(settings.torch_device)
-        self._bfloat16 = settings.precision == "bfloat16"
-        self._workers = Workers(torch.get_num_threads() if self._torch_device.type == "cpu" else 1)
 
-        module = module.float().to(self._torch_device)
-        self.size = size_of(trained(module))
-        self._initial = np.empty(self.size, np.float32)
-        flatten(trained(module), self._initial)
-        self.devices = settings.devices
+        module = module.float().to(self._forward.device)
+        self._initial = as_vector(trained(module))
+        self.size = len(self._initial)
         hands = partition(self.train, settings)
         self._shards = Shards(hands, settings.batch or _DEFAULT_BATCH, settings.seed)
+        self.shares = self._shards.shares
         self._calibration = self.train.at_most(_CALIBRATION_ROWS, settings.seed, Purpose.PROBE)
         self._loss_sample = self.train.at_most(_LOSS_ROWS, settings.seed, Purpose.PROBE)
 
-        self._server_module = copy.deepcopy(module)
+        self._server_module = own_copy(module)
         self._server_norms = training_norms(self._server_module)
         self._device_module = module
         for layer in training_norms(module):
             layer.track_running_stats = False
         self._local = threading.local()
-        self._draws = self._classifies = False
+        self._buffer_names: list[str] = []
         self._alone(self._try_out)
+        self._first_buffers = as_vector(self._kept_buffers(module))
+        scores = self._forward.row_shape or ()
+        self._classifies = bool(self._test.classes) and len(scores) == 1 and scores[0] > 1
 
     def initial(self) -> Floats:
         return self._initial.copy()
 
     def gradients(self, model: Floats, round_number: int, devices: range) -> Floats:
         self._check_request(model, devices)
-        self._alone(lambda: load(self._device_module, model))
+        self._alone(lambda: self._load(self._device_module, model))
         batches = self._shards.draw(round_number, devices)
         gradients = np.empty((len(devices), self.size), np.float32)
 
         def compute(device: int) -> None:
             index = device - devices.start
-            rows = batches[index, : self._shards.sizes[device]]
+            batch = self._batch(batches[index, : self._shards.sizes[device]], round_number, device)
             module = self._workers_module()
-            _, loss = self._apply(module, self.train, rows, round_number, device)
+            _, loss = self._forward(module, batch, round_number, device)
             weighted = loss * float(self._shards.shares[device])
             parts = torch.autograd.grad(weighted, trained(module), materialize_grads=True)
             flatten(parts, gradients[index])
 
         self._workers.map(compute, devices)
         return gradients
+
+    def first_buffers(self) -> Floats:
+        return self._first_buffers
+
+    def next_buffers(self, model: Floats, round_number: int) -> Floats:
+        count = min(len(self.train), _CALIBRATION_ROWS)
+        rows = generator(self._seed, Purpose.PROBE, round_number).choice(
+            len(self.train), count, replace=False
+        )
+        address = round_number, self.devices  # the server draws as one more device
+
+        @torch.no_grad()
+        def advance() -> Floats:
+            self._load(self._device_module, model)
+            module = self._workers_module()
+            self._forward(module, self._batch(rows, *address), *address)
+            return as_vector(self._kept_buffers(module))
+
+        return self._alone(advance)
 
     def evaluate(self, model: Floats) -> dict[str, float]:
         self._calibrate(model)
@@ -129,33 +154,40 @@ class NeuralTask(Task):
         return Steps(0.001 if update == "sign" else 0.03, "constant", "none")
 
     def _try_out(self) -> None:
-        """Find out on one batch whether the parts fit, draw random numbers, and score classes."""
-        rows = self._shards.rows[self._shards.sizes.argmax(), : self._shards.batch]
-        with seeded_in_turn(self._seed):
-            before = torch.get_rng_state()
-            try:
-                outputs, loss = self._apply(self._workers_module(), self.train, rows)
-            except (RuntimeError, TypeError, IndexError) as error:
-                inputs, targets = self.train.inputs[rows].shape, self.train.targets[rows].shape
-                raise ValueError(
-                    f"the module or loss fails on inputs {inputs} and targets {targets}: {error}"
-                ) from error
-            # Another device's draws can't be seen here, but its one worker waits for nobody.
-            self._draws = not (outputs.is_cpu and torch.equal(before, torch.get_rng_state()))
-        if not (isinstance(loss, Tensor) and loss.numel() == 1 and loss.requires_grad):
-            raise ValueError(
-                "the loss must be a tensor of one number that depends on the parameters"
-            )
-        self._classifies = bool(self._test.classes) and outputs.ndim == 2 and outputs.shape[1] > 1
+        """Find out on two batches whether the parts fit, and whether they change any buffer."""
+        rows = np.arange(max(self._shards.batch, 2) + 1) % len(self.train)
+        trial = own_copy(self._device_module)
+        self._forward.try_out(trial, self.train.take(rows[:-1]))
+        if next(trial.buffers(), None) is None:
+            return
+        adopt_shapes(trial, self._device_module)
+        adopt_shapes(trial, self._server_module)
+        # Buffers that follow the weights, as spectral norm's do, rest until the weights move.
+        load(trained(trial), self._initial * np.linspace(0.9, 1.1, self.size, dtype=np.float32))
+        with torch.no_grad():
+            self._forward(trial, self.train.take(rows))
+        self._buffer_names = state_names(self._device_module, trial)
+
+    def _batch(self, rows: Indices, *address: int) -> Dataset:
+        if self._source.is_random:
+            return self._source.read_anew(self._item_numbers[rows], *address)
+        return self.train.take(rows)
+
+    def _kept_buffers(self, module: nn.Module) -> list[Tensor]:
+        return list(map(module.get_buffer, self._buffer_names))
+
+    def _load(self, module: nn.Module, model: Floats) -> None:
+        load(trained(module), model[: self.size])
+        buffers = model[self.size :] if len(model) > self.size else self._first_buffers
+        load(self._kept_buffers(module), buffers)
 
     def _workers_module(self) -> nn.Module:
-        """This thread's view of the devices' parameters, with the buffers as they first were."""
+        """This thread's view of the devices' parameters, with a fresh copy of their buffers."""
         shared = self._device_module
         if not hasattr(self._local, "module"):
             self._local.module = copy.deepcopy(shared, {id(p): p for p in shared.parameters()})
         module: nn.Module = self._local.module
-        for buffer, first in zip(module.buffers(), shared.buffers(), strict=True):
-            buffer.detach().copy_(first)
+        copy_buffers(shared, module)
         return module
 
     def _calibrate(self, model: Floats) -> None:
@@ -164,15 +196,13 @@ class NeuralTask(Task):
 
         @torch.no_grad()
         def calibrate() -> None:
-            load(self._server_module, model)
+            self._load(self._server_module, model)
             self._server_module.eval()
             for layer in self._server_norms:
                 layer.train().reset_running_stats()
                 layer.momentum = None
             if self._server_norms:
-                self._apply(
-                    self._server_module, self._calibration, np.arange(len(self._calibration))
-                )
+                self._forward(self._server_module, self._calibration)
             self._server_module.eval()
 
         self._alone(calibrate)
@@ -182,42 +212,22 @@ class NeuralTask(Task):
 
         @torch.no_grad()
         def totals(batch: Indices) -> tuple[float, float]:
-            outputs, loss = self._apply(self._server_module, data, batch, 0, int(batch[0]))
+            outputs, loss = self._forward(self._server_module, data.take(batch), 0, int(batch[0]))
             guesses = to_numpy(outputs.argmax(dim=1)) if self._classifies else None
             right = 0 if guesses is None else np.sum(guesses == data.targets[batch])
             return loss.item() * len(batch), float(right)
 
-        batches = np.split(rows, range(_INFERENCE_BATCH, len(rows), _INFERENCE_BATCH))
+        # A last row joins the batch before it, as some modules can't take one alone.
+        batches = np.split(rows, range(_INFERENCE_BATCH, len(rows) - 1, _INFERENCE_BATCH))
         loss, accuracy = np.sum(self._workers.map(totals, batches), axis=0) / len(rows)
         return float(loss), float(accuracy)
 
-    def _apply(
-        self, module: nn.Module, data: Dataset, rows: Indices, *address: int
-    ) -> tuple[Tensor, Tensor]:
-        """The outputs and the loss on these rows. Any random draws follow from the address."""
-        with seeded_in_turn(self._seed, *address) if self._draws else nullcontext():
-            with torch.autocast(self._torch_device.type, torch.bfloat16, enabled=self._bfloat16):
-                outputs = module(self._tensor(data.inputs[rows]))
-            if not isinstance(outputs, Tensor):
-                raise ValueError(f"the module must return a tensor, not {type(outputs).__name__}")
-            outputs = outputs if outputs.is_complex() else outputs.float()
-            return outputs, self._loss(outputs, self._tensor(data.targets[rows]))
-
-    def _tensor(self, array: NDArray[Any]) -> Tensor:
-        dtype = {"f": torch.float32, "c": torch.complex64}.get(array.dtype.kind)
-        if array.dtype == np.int16:  # a converter's samples; no layer takes them as they are
-            dtype = torch.float32
-        return torch.tensor(array, dtype=dtype, device=self._torch_device)
-
-    def _alone(self, work: Callable[[], None]) -> None:
+    def _alone(self, work: Callable[[], Result]) -> Result:
         """Run on a worker, as the caller's thread would spread the work over every core."""
-        self._workers.map(lambda job: job(), [work])
+        return self._workers.map(lambda job: job(), [work])[0]
 
 
-def _usable_device(name: str) -> torch.device:
-    try:
-        torch.zeros(1, device=name).cpu()
-    # PyTorch reports a backend that it was built without by any of these.
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise ValueError(f"torch_device {name!r} cannot be used: {error}") from error
-    return torch.device(name)
+def _split(data: Dataset, settings: LearningSettings, hold_out: bool) -> tuple[Dataset, Dataset]:
+    """The training rows, and those held out. It depends on the targets, not on the inputs."""
+    train, test = data.hold_out(settings.seed) if hold_out else (data, data)
+    return train.at_most(settings.samples, settings.seed), test

@@ -3,3 +3,4 @@
 FORMAT = 1
 FIRST_VERSION = "0.1.0"
 """Of the module. Its files are migrated, and its checkpoints name no version."""
+EARLIER_VERSIONS = (FIRST_VERSION, "0.2.0")

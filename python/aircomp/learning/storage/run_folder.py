@@ -17,7 +17,7 @@ from .checkpoint import Checkpoint, read_checkpoint
 from .fingerprint import fingerprint
 from .formats import FORMAT
 from .metrics_file import MetricsFile
-from .migrations import migrated, table_as_then
+from .migrations import migrated, migrated_state, table_as_then
 from .resuming import require_same_loss, require_same_settings
 
 SETTINGS = "settings.yaml"
@@ -177,7 +177,8 @@ class RunFolder:
             raise ValueError(f"the run in {self.path} can't be resumed: {error}") from None
         is_past_branch = stored.round > self._training.server.last_shared_round(rounds)
         if settings.rounds > rounds and is_past_branch:
-            return read_checkpoint(self.path / _BRANCH)
+            branch = read_checkpoint(self.path / _BRANCH)
+            return replace(branch, state=migrated_state(branch, self._training.task))
         return stored
 
     def _is_at_branch(self) -> bool:

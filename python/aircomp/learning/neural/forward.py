@@ -1,0 +1,84 @@
+"""One forward pass of the user's module and loss."""
+
+import warnings
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from ..dataset import Dataset
+from ..settings import LearningSettings
+from .precision import has_bfloat16
+from .seeding import seeded_in_turn
+
+MeanLoss = Callable[[Tensor, Tensor], Tensor]
+
+
+class Forward:
+    """Gives a module's outputs and loss on a batch. Any random draws follow from an address.
+
+    Attributes:
+        row_shape: of the outputs for one row, if `try_out` found the rows on their first axis.
+    """
+
+    def __init__(self, loss: MeanLoss, settings: LearningSettings) -> None:
+        self._loss, self._seed = loss, settings.seed
+        self.device = _usable_device(settings.torch_device)
+        self._bfloat16 = settings.precision == "bfloat16" and has_bfloat16(self.device)
+        self._draws = False
+        self.row_shape: torch.Size | None = None
+
+    def __call__(self, module: nn.Module, batch: Dataset, *address: int) -> tuple[Tensor, Tensor]:
+        try:
+            with seeded_in_turn(self._seed, *address) if self._draws else nullcontext():
+                outputs = self._outputs(module, batch)
+                return outputs, self._loss(outputs, self._tensor(batch.targets))
+        except (RuntimeError, TypeError, IndexError, UserWarning) as error:
+            raise ValueError(
+                f"the module or loss fails on inputs {batch.inputs.shape} and targets"
+                f" {batch.targets.shape}: {error}"
+            ) from error
+
+    def try_out(self, module: nn.Module, batch: Dataset) -> None:
+        """Find out whether the parts fit, and draw random numbers."""
+        with seeded_in_turn(self._seed), warnings.catch_warnings():
+            # PyTorch only warns where it would compare every output with every row's target.
+            warnings.filterwarnings("error", "Using a target size")
+            before = torch.get_rng_state()
+            outputs, loss = self(module, batch)
+            # Another device's draws can't be seen here, but its one worker waits for nobody.
+            self._draws = not (outputs.is_cpu and torch.equal(before, torch.get_rng_state()))
+        if not (isinstance(loss, Tensor) and loss.numel() == 1 and loss.requires_grad):
+            raise ValueError(
+                "the loss must be a tensor of one number that depends on the parameters"
+            )
+        if outputs.shape[:1] == (len(batch),):
+            self.row_shape = outputs.shape[1:]
+
+    def _outputs(self, module: nn.Module, batch: Dataset) -> Tensor:
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16):
+            outputs = module(self._tensor(batch.inputs))
+        if not isinstance(outputs, Tensor):
+            raise ValueError(f"the module must return a tensor, not {type(outputs).__name__}")
+        if len(batch) == 1 and self.row_shape is not None:  # squeeze() takes its axis away too
+            outputs = outputs.reshape(1, *self.row_shape)
+        return outputs if outputs.is_complex() else outputs.float()
+
+    def _tensor(self, array: NDArray[Any]) -> Tensor:
+        dtype = {"f": torch.float32, "c": torch.complex64}.get(array.dtype.kind)
+        if array.dtype == np.int16:  # a converter's samples; no layer takes them as they are
+            dtype = torch.float32
+        return torch.tensor(array, dtype=dtype, device=self.device)
+
+
+def _usable_device(name: str) -> torch.device:
+    try:
+        torch.zeros(1, device=name).cpu()
+    # PyTorch reports a backend that it was built without by any of these.
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise ValueError(f"torch_device {name!r} cannot be used: {error}") from error
+    return torch.device(name)
