@@ -32,7 +32,8 @@ public:
     void set_memory(std::vector<float> memory) override
     {
         const std::lock_guard lock(d_mutex);
-        d_first_memory = std::move(memory);
+        d_mapper.set_memory(std::move(memory));
+        d_round.reset();
     }
 
 private:
@@ -46,8 +47,16 @@ private:
     {
         mapper_block::reset();
         d_estimates.clear();
-        const std::lock_guard lock(d_mutex);
-        d_mapper.set_memory(std::exchange(d_first_memory, {}));
+        d_is_restarted = true;
+    }
+
+    /// After a stop, the rounds go on, with or without the last once more, or begin anew.
+    void rewind_memory(uint64_t round)
+    {
+        if (std::exchange(d_is_restarted, false) && d_round && round <= *d_round)
+            d_mapper.set_memory(round == *d_round ? d_earlier_memory : std::vector<float>());
+        d_round = round;
+        d_earlier_memory = d_mapper.memory();
     }
 
     const dsp::mapper* start_round(const dsp::update& update) override
@@ -65,13 +74,16 @@ private:
                          csi.round);
         }
         const std::lock_guard lock(d_mutex);
+        rewind_memory(update.round);
         publish_gain(d_mapper.start_round(update, csi));
         return &d_mapper;
     }
 
     const pmt::pmt_t d_csi_port = pmt::intern("csi");
     mutable std::mutex d_mutex; ///< guards the memories
-    std::vector<float> d_first_memory;
+    std::optional<uint64_t> d_round;     ///< the last to begin
+    std::vector<float> d_earlier_memory; ///< from before that round
+    bool d_is_restarted = false;
     dsp::analog_mapper d_mapper;
     std::deque<dsp::channel_state> d_estimates;
 };

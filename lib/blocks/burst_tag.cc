@@ -117,6 +117,13 @@ void burst_tag::require_format(const std::string& ours) const
     require_same(format, ours);
 }
 
+size_t burst_tag::oversampling() const
+{
+    const std::string name = "oversampling=";
+    const size_t at = waveform.find(name);
+    return at == std::string::npos ? 1 : std::max(1, std::atoi(&waveform[at + name.size()]));
+}
+
 std::string burst_tag::label() const
 {
     return fmt::format("burst {} of round {}", index, round);

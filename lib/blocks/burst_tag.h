@@ -21,6 +21,9 @@ struct burst_tag : dsp::burst {
     void require_waveform(const std::string& ours) const;
     void require_format(const std::string& ours) const;
 
+    /// As `waveform` gives it, or 1.
+    size_t oversampling() const;
+
     /// "burst 2 of round 7"
     std::string label() const;
 

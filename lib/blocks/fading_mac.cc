@@ -10,8 +10,6 @@
 #include <gnuradio/aircomp/fallible_block.h>
 #include <gnuradio/aircomp/messages.h>
 #include <gnuradio/block_detail.h>
-#include <gnuradio/buffer.h>
-#include <gnuradio/buffer_reader.h>
 
 #include <map>
 
@@ -128,14 +126,6 @@ private:
             if (!input.bursts().empty())
                 throw std::invalid_argument(fmt::format("input {} ended before all of {} had come",
                                                         ended, input.bursts().front().label()));
-    }
-
-    /// Whether an input's writer has ended, and how many items it has left.
-    std::pair<bool, size_t> supply(size_t input)
-    {
-        const auto reader = detail()->input(input);
-        const gr::thread::scoped_lock lock(*reader->mutex());
-        return { reader->done(), reader->items_available() };
     }
 
     static bool can_close(const mac_input& input)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "burst_tag.h"
+#include "detour.h"
+#include "mapper_block.h"
 #include <gnuradio/aircomp/fallible_block.h>
 #include <gnuradio/aircomp/fault.h>
 #include <gnuradio/block_detail.h>
@@ -15,7 +16,20 @@ namespace {
 /// Whether this block's thread, which is new after each start or unlock(), goes on with a run.
 thread_local bool is_resumed = false;
 
+bool comes_from_mapper(const gr::block& block)
+{
+    for (int input = 0; input < block.detail()->ninputs(); ++input)
+        if (comes_from_mapper(*block.detail()->input(input)->buffer()->link()))
+            return true;
+    return dynamic_cast<const mapper_block*>(&block) != nullptr;
+}
+
 } // namespace
+
+void post_done(gr::block& block)
+{
+    block._post(pmt::intern("system"), pmt::cons(pmt::intern("done"), pmt::from_long(1)));
+}
 
 fallible_block::fallible_block()
 {
@@ -28,6 +42,7 @@ bool fallible_block::check_topology(int inputs, int)
     // Each run leaves its buffer's size as a maximum, which makes the next ignore our minimum.
     if (d_buffer_items > 0 && max_output_buffer(0) >= d_buffer_items)
         set_max_output_buffer(0, -1);
+    d_outlet = std::make_shared<outlet>();
     check_wiring(inputs);
     return true;
 }
@@ -42,6 +57,7 @@ bool fallible_block::has_msg_port(pmt::pmt_t port)
 
 bool fallible_block::start()
 {
+    find_feeds();
     is_resumed = detail() == d_run;
     if (is_resumed) {
         guarded([this] {
@@ -57,11 +73,55 @@ bool fallible_block::start()
     return true;
 }
 
+void fallible_block::find_feeds()
+{
+    d_feeds.assign(detail()->ninputs(), {});
+    for (int input = 0; input < detail()->ninputs() && reads_bursts(); ++input) {
+        route way;
+        std::set<fallible_block*> senders;
+        trace(*this, input, 1, way, senders);
+        if (senders.size() != 1)
+            continue;
+        d_feeds[input].outlet = (*senders.begin())->d_outlet;
+        way.is_live = comes_from_mapper(**senders.begin());
+        d_feeds[input].inlet =
+            std::make_shared<inlet>(way, input_signature()->sizeof_stream_item(input));
+        d_feeds[input].outlet->add(d_feeds[input].inlet);
+    }
+}
+
+/// Follows a stream back to our blocks. `rate` is that of the blocks from the reader on.
+void fallible_block::trace(
+    gr::block& reader, int input, double rate, route& way, std::set<fallible_block*>& senders)
+{
+    const block_sptr writer = reader.detail()->input(input)->buffer()->link();
+    auto* ours = dynamic_cast<fallible_block*>(writer.get());
+    if (ours && ours->reads_bursts()) {
+        way.rate = rate;
+        senders.insert(ours);
+        return;
+    }
+    const int inputs = writer->detail()->ninputs();
+    for (int port = 0; port < inputs; ++port)
+        trace(*writer, port, rate * writer->relative_rate(), way, senders);
+    if (!ours && inputs > 0 && way.names.find(writer->alias()) == std::string::npos) {
+        way.names += (way.names.empty() ? "" : ", ") + writer->alias();
+        way.memory += writer->history() + writer->output_multiple();
+    }
+}
+
+inlet* fallible_block::inlet_in_use(size_t input) const
+{
+    const auto& [outlet, inlet] = d_feeds[input];
+    const bool has_bursts = outlet && (inlet->path().is_live || outlet->has_sent_bursts());
+    return has_bursts && outlet->has_detour() ? inlet.get() : nullptr;
+}
+
 bool fallible_block::stop()
 {
     d_items_read.clear();
     for (int input = 0; input < detail()->ninputs(); ++input)
-        d_items_read.push_back(nitems_read(input));
+        d_items_read.push_back(gr::block::nitems_read(input));
     d_items_written = detail()->noutputs() > 0 ? nitems_written(0) : 0;
     d_ended_by_itself = !d_failed && (detail()->done() || finished());
     guarded([this] { pause(); }, /* even_after_failure = */ true);
@@ -96,6 +156,11 @@ void fallible_block::forecast(int, gr_vector_int& required)
 {
     std::fill(required.begin(), required.end(), d_failed ? 0 : 1);
     guarded([&] { wait_for(required); });
+    for (size_t input = 0; input < required.size(); ++input) {
+        const inlet* inlet = inlet_in_use(input);
+        if (d_outlet->owes_silence() || (inlet && inlet->available() > 0))
+            required[input] = 0;
+    }
 }
 
 int fallible_block::general_work(int room,
@@ -104,8 +169,37 @@ int fallible_block::general_work(int room,
                                  gr_vector_void_star& out)
 {
     size_t produced = 0;
-    guarded([&] { produced = process(available, in, out.empty() ? nullptr : out[0], room); });
+    guarded([&] { produced = work(available, in, out.empty() ? nullptr : out[0], room); });
     return d_failed ? int(WORK_DONE) : int(produced);
+}
+
+size_t fallible_block::work(gr_vector_int& available,
+                            gr_vector_const_void_star& in,
+                            void* out,
+                            size_t room)
+{
+    if (d_outlet->owes_silence())
+        return d_outlet->write_silence(out, room, output_signature()->sizeof_stream_item(0));
+    for (size_t input = 0; input < in.size(); ++input) {
+        inlet* inlet = inlet_in_use(input);
+        if (!inlet)
+            continue;
+        if (!inlet->is_full()) {
+            inlet->push(gr::block::nitems_read(input), in[input], available[input], tags_in_buffer(input, available[input]));
+            gr::block::consume(input, available[input]);
+        }
+        available[input] = int(inlet->available());
+        in[input] = inlet->items();
+    }
+    if (inlet* inlet = out || in.empty() ? nullptr : inlet_in_use(0)) {
+        while (inlet->available() > 0) // a sink is called again only for new input
+            process({ int(inlet->available()) }, { inlet->items() }, out, room);
+        return 0;
+    }
+    const size_t produced = process(available, in, out, room);
+    if (produced > 0 && d_outlet->has_detour())
+        d_outlet->note(*detail()->output(0), out, produced);
+    return produced;
 }
 
 size_t
@@ -114,17 +208,14 @@ fallible_block::process(const gr_vector_int&, const gr_vector_const_void_star&, 
     throw std::logic_error("this block has no streams");
 }
 
-void fallible_block::finish()
-{
-    _post(pmt::intern("system"), pmt::cons(pmt::intern("done"), pmt::from_long(1)));
-}
-
 void fallible_block::add_input(const pmt::pmt_t& port,
                                std::function<void(const pmt::pmt_t&)> handler)
 {
     message_port_register_in(port);
     set_msg_handler(
-        port, [this, handler](const pmt::pmt_t& message) { guarded([&] { handler(message); }); });
+        port, [this, handler](const pmt::pmt_t& message) {
+++d_messages_handled;
+guarded([&] { handler(message); }); });
     d_connected.erase(port);
 }
 
@@ -147,7 +238,41 @@ void fallible_block::size_buffer()
     set_min_output_buffer(0, d_buffer_items);
 }
 
+uint64_t fallible_block::nitems_read(unsigned input)
+{
+    const inlet* inlet = inlet_in_use(input);
+    return inlet ? inlet->offset() : gr::block::nitems_read(input);
+}
+
+void fallible_block::consume(int input, int count)
+{
+    if (inlet* inlet = inlet_in_use(input))
+        inlet->consume(count);
+    else
+        gr::block::consume(input, count);
+}
+
+void fallible_block::consume_each(int count)
+{
+    for (size_t input = 0; input < d_feeds.size(); ++input)
+        consume(int(input), count);
+}
+
+std::pair<bool, size_t> fallible_block::supply(size_t input)
+{
+    const inlet* inlet = inlet_in_use(input);
+    const auto reader = detail()->input(input);
+    const gr::thread::scoped_lock lock(*reader->mutex());
+    return { reader->done(), reader->items_available() + (inlet ? inlet->available() : 0) };
+}
+
 std::vector<tag_t> fallible_block::tags_ahead(unsigned input, size_t count)
+{
+    const inlet* inlet = inlet_in_use(input);
+    return inlet ? inlet->tags(count) : tags_in_buffer(input, count);
+}
+
+std::vector<tag_t> fallible_block::tags_in_buffer(unsigned input, size_t count)
 {
     std::vector<tag_t> tags;
     get_tags_in_window(tags, input, 0, count);

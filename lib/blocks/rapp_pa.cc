@@ -33,6 +33,8 @@ public:
     }
 
 private:
+    bool reads_bursts() const override { return false; }
+
     void adopt_settings() override { d_curve = d_wanted.get(); }
 
     void apply(const dsp::complex* in, size_t count, dsp::complex* out, uint64_t) override

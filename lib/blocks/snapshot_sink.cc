@@ -31,6 +31,8 @@ public:
     }
 
 private:
+    bool reads_bursts() const override { return false; }
+
     void reset() override
     {
         d_snapshot.clear();

@@ -47,6 +47,8 @@ public:
     }
 
 private:
+    bool reads_bursts() const override { return false; }
+
     void reset() override
     {
         d_cutters = d_fresh;

@@ -3,13 +3,23 @@
 
 #include <gnuradio/block.h>
 
+#include <atomic>
 #include <functional>
 #include <set>
 
 namespace gr::aircomp {
 
+class inlet;
+class outlet;
+struct route;
+
+/// Ends a block that has no stream input, once it is idle.
+void post_done(gr::block& block);
+
 /// The base of all our blocks. An exception in any of the hooks below is recorded as a fault (see
 /// fault.h) and ends the flowgraph, where GNU Radio would hang.
+///
+/// Behind other people's blocks, process() gets the bursts with their delay taken out.
 class fallible_block : virtual public gr::block
 {
 public:
@@ -24,10 +34,27 @@ public:
                      gr_vector_void_star& out) final;
 
     /// Ends this block once it is idle. Its neighbours follow, and so does any loop that it is in.
-    void finish();
+    void finish() { post_done(*this); }
+
+    /// What an input's bursts come through. Both are null unless just one of our blocks sends them.
+    struct feed {
+        std::shared_ptr<aircomp::outlet> outlet;
+        std::shared_ptr<aircomp::inlet> inlet;
+    };
+
+    /// These are for the supervisor's thread.
+    const std::vector<feed>& feeds() const { return d_feeds; }
+    bool has_failed() const { return d_failed; }
+    uint64_t messages_handled() const { return d_messages_handled; }
+
+    /// Whether it starts each round, and waits for its aggregate.
+    virtual bool leads_rounds() const { return false; }
 
 protected:
     fallible_block();
+
+    /// False for a block that takes any stream as it comes, and leaves its tags as they are.
+    virtual bool reads_bursts() const { return true; }
 
     /// Checks the connections. What it throws leaves the flowgraph's start().
     virtual void check_wiring(int /* inputs */) {}
@@ -56,8 +83,6 @@ protected:
     bool is_connected(const pmt::pmt_t& port);
     void require_connected(const pmt::pmt_t& port, const std::string& to_what);
 
-    bool has_failed() const { return d_failed; }
-
     /// Sizes the output buffer, since GNU Radio's default costs most of the speed.
     void size_buffer();
 
@@ -67,7 +92,24 @@ protected:
     /// The tags on an input's next items, in order.
     std::vector<tag_t> tags_ahead(unsigned input, size_t count);
 
+    /// These hide gr::block's, and refer to the items that process() gets.
+    uint64_t nitems_read(unsigned input);
+    void consume(int input, int count);
+    void consume_each(int count);
+
+    /// Whether an input's writer has ended, and how many items are left.
+    std::pair<bool, size_t> supply(size_t input);
+
 private:
+    void find_feeds();
+    void trace(gr::block& reader, int input, double rate, route& way, std::set<fallible_block*>& senders);
+
+    /// Null if the input is read directly.
+    inlet* inlet_in_use(size_t input) const;
+
+    std::vector<tag_t> tags_in_buffer(unsigned input, size_t count);
+    size_t work(gr_vector_int& available, gr_vector_const_void_star& in, void* out, size_t room);
+
     /// Runs an action, unless the block has failed, and turns an exception into a fault.
     void guarded(const std::function<void()>& action, bool even_after_failure = false);
 
@@ -79,7 +121,10 @@ private:
     long d_buffer_items = 0;
     std::vector<uint64_t> d_items_read; ///< when its thread last ended
     uint64_t d_items_written = 0;       ///< likewise
-    bool d_failed = false;
+    std::atomic<bool> d_failed = false;
+    std::atomic<uint64_t> d_messages_handled = 0;
+    std::shared_ptr<outlet> d_outlet;
+    std::vector<feed> d_feeds;
     std::set<pmt::pmt_t> d_connected;
 };
 

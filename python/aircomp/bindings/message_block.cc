@@ -6,6 +6,7 @@
 #include "bindings.h"
 #include <gnuradio/aircomp/fallible_block.h>
 #include <gnuradio/aircomp/messages.h>
+#include <gnuradio/aircomp/supervisor.h>
 #include <gnuradio/io_signature.h>
 
 #include <boost/thread/thread.hpp>
@@ -26,6 +27,9 @@ public:
 
     /// The Python object, whose methods are the hooks.
     py::object owner;
+
+    bool leads = false;
+    bool leads_rounds() const override { return leads; }
 
     void add_handler(const std::string& port, const std::string& source)
     {
@@ -165,9 +169,17 @@ void bind_message_block(py::module_& module)
              "With `sink`, the port must be connected to that.")
         .def("finish", &message_block::finish,
              "End this block, and with it any loop that it is in.")
+        .def_readwrite("leads_rounds", &message_block::leads)
+        .def("has_ended", [](message_block& block) { return block.finished() && !block.has_failed(); },
+             "In on_stop(): whether it or a neighbour ended it, and not a stop, lock or exception.")
         .def_static(
             "is_stopping", [] { return boost::this_thread::interruption_requested(); },
             "In a hook: whether the flowgraph has been told to stop.");
+
+    // Its thread never takes the GIL, so it can be joined with that held.
+    py::class_<supervisor>(module, "Supervisor", "Watches a flowgraph that has just started.")
+        .def(py::init<gr::top_block&>(), "flowgraph"_a, py::keep_alive<1, 2>())
+        .def_property_readonly("is_needed", &supervisor::is_needed);
 
     module.def("to_f32vector", [](const float_array& values) {
         return pmt::init_f32vector(values.size(), values.data());

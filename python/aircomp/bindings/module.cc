@@ -20,6 +20,7 @@ PYBIND11_MODULE(_native, module)
     bindings::bind_analysis(module);
 
     module.attr("MAX_VALUES") = dsp::max_values;
+    module.def("record_fault", &record_fault, "cause"_a);
     module.def("fault_count", &fault_count, "How many faults are waiting to be taken.");
     module.def("take_faults", &take_faults, "skip"_a = 0,
                "Remove and return the causes that blocks have recorded, after the first `skip`.");

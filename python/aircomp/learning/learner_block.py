@@ -4,7 +4,8 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 
-from ..runtime.message_block import MessageBlock, Pace
+from ..runtime.message_block import Pace
+from ..runtime.round_leader import RoundLeader
 from ..runtime.own_code import BUILT_IN_PYTHON
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
 from ..schemes.settings import UPDATE_BY_KIND
@@ -19,7 +20,7 @@ from .training import Metrics, Training
 _CURVE_POINTS = 1024
 
 
-class learner(MessageBlock):
+class learner(RoundLeader):
     """Holds the model, keeps one round in flight, and ends the flowgraph after the last.
 
     In: `aggregate`. Out: `model`; `metrics`, a PDU with a round's metrics as its metadata; and
@@ -54,7 +55,6 @@ class learner(MessageBlock):
         super().__init__(
             "learner", outputs=("model", "metrics", "loss", "score"), model="Edge Devices"
         )
-        self.add_input("aggregate", source="the receiver's")
         self.complains = True  # when a run ends over a link that failed
         self._given = settings
         is_named = task is None or "task" in settings.model_fields_set
@@ -67,7 +67,7 @@ class learner(MessageBlock):
         self._folder: RunFolder | None = None
         self._begin(task or make_task(settings), settings.update)
 
-    def on_start(self) -> None:
+    def begin_run(self) -> None:
         update: str | None = self._given.update
         if self._out and not self._save_under:
             require_free(Path(self._out), self._resume)
@@ -80,6 +80,12 @@ class learner(MessageBlock):
         if update:
             self._open_folder()
         self._go_on()
+
+    def repeat_round(self) -> None:
+        self._go_on()
+
+    def progress(self) -> str:
+        return f"{self.training.server.round} of {self._settings.rounds} rounds"
 
     def on_aggregate(self, pdu: Pmt) -> None:
         metadata, aggregate = read_pdu(pdu)

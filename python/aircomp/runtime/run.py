@@ -7,6 +7,7 @@ from typing import Any
 from gnuradio.gr import top_block_wait_unlocked
 
 from .. import _native
+from . import supervision  # noqa: F401
 from .errors import FlowgraphError
 
 

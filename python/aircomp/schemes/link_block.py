@@ -19,13 +19,14 @@ class link_block(MessageBlock):
         super().__init__("link", outputs=("aggregate", "energies"))
         self.add_input("update")
         self._link = Link(scheme, **settings)
+        self._round, self._earlier_memory = -1, self._link.memory()
 
     def set(self, **changes: Any) -> None:
         """Change settings of the channel, the power or the cell, from the next round on."""
         self._link.set(**changes)
 
     def on_start(self) -> None:
-        self._link.set_memory([])
+        self._is_restarted = True
 
     def on_update(self, pdu: Pmt) -> None:
         round_number, first_device, values = _native.read_update(pdu)
@@ -34,6 +35,7 @@ class link_block(MessageBlock):
                 f"it needs all devices in one update, not those from {first_device} on"
             )
         link = self._link
+        self._rewind_memory(round_number)
         aggregate = link(values, round_number)
         metadata = {
             "round": round_number,
@@ -47,3 +49,10 @@ class link_block(MessageBlock):
         if link.energies is not None and self.has_listener("energies"):
             self.publish("energies", make_pdu(link.energies, **metadata))
         self.publish("aggregate", make_pdu(aggregate, **metadata))
+
+    def _rewind_memory(self, round_number: int) -> None:
+        """After a stop, the rounds go on, with or without the last once more, or begin anew."""
+        if self._is_restarted and round_number <= self._round:
+            self._link.set_memory(self._earlier_memory if round_number == self._round else [])
+        self._is_restarted = False
+        self._round, self._earlier_memory = round_number, self._link.memory()

@@ -2,12 +2,13 @@
 
 from numpy.typing import ArrayLike
 
-from ..runtime.message_block import MessageBlock, Pace
+from ..runtime.message_block import Pace
+from ..runtime.round_leader import RoundLeader
 from ..runtime.pdu import Pmt, make_pdu, update_pdu
 from ..runtime.values import as_values
 
 
-class sensors(MessageBlock):
+class sensors(RoundLeader):
     """Sends the devices' current readings, and starts each round after the last one's aggregate.
 
     In: `aggregate`. Out: `update`, and `model`, which only announces the round to the Fading MAC.
@@ -17,7 +18,6 @@ class sensors(MessageBlock):
 
     def __init__(self, readings: ArrayLike, rounds_per_second: float = 20, rounds: int = 0) -> None:
         super().__init__("sensors", outputs=("model", "update"), update="a mapper or a Link")
-        self.add_input("aggregate", source="the receiver's")
         if rounds < 0:
             raise ValueError(f"rounds must be 0 (no end) or more, not {rounds}")
         self._pace = Pace(rounds_per_second)
@@ -32,9 +32,16 @@ class sensors(MessageBlock):
             raise ValueError(f"readings need a number or a row for each device, not {rows.shape}")
         self._readings = rows.reshape(len(rows), -1)
 
-    def on_start(self) -> None:
+    def begin_run(self) -> None:
         self._round = 0
         self._start_round()
+
+    def repeat_round(self) -> None:
+        self.publish("model", make_pdu([], round=self._round))
+        self.publish("update", update_pdu(self._readings, self._round))
+
+    def progress(self) -> str | None:
+        return f"{self._round - 1} of {self._rounds} rounds" if self._rounds else None
 
     def on_aggregate(self, _: Pmt) -> None:
         if self._round == self._rounds:
@@ -45,5 +52,4 @@ class sensors(MessageBlock):
     def _start_round(self) -> None:
         self._pace.wait()
         self._round += 1
-        self.publish("model", make_pdu([], round=self._round))
-        self.publish("update", update_pdu(self._readings, self._round))
+        self.repeat_round()

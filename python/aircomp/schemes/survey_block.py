@@ -5,13 +5,14 @@ from abc import abstractmethod
 import pmt
 from numpy.typing import ArrayLike
 
-from ..runtime.message_block import MessageBlock, Pace
+from ..runtime.message_block import Pace
+from ..runtime.round_leader import RoundLeader
 from ..runtime.pdu import Pmt, make_pdu, read_pdu, update_pdu
 from .survey import STANDARD_ERROR, Survey, Tally
 from .survey_answers import Answers, edge_index
 
 
-class Surveyor(MessageBlock):
+class Surveyor(RoundLeader):
     """The server's part of one survey after another."""
 
     def __init__(
@@ -28,7 +29,6 @@ class Surveyor(MessageBlock):
         """`sinks` has further outputs, or `model`, and what each must be connected to."""
         results = "histogram", "mean", "median", "maximum", "count", "alarm"
         super().__init__(name, tuple({"model": "", **sinks}) + results, **sinks)
-        self.add_input("aggregate", source="the receiver's")
         if not (surveys >= 0 and surveys_per_second >= 0):
             raise ValueError("surveys and surveys_per_second must be 0 (no limit) or more")
         self._tally = Tally(1, edges, standard_error)  # refuses bad settings now
@@ -55,9 +55,15 @@ class Surveyor(MessageBlock):
             raise ValueError(f"at_least must be 1 or more, not {at_least}")
         self._at_least = at_least
 
-    def on_start(self) -> None:
+    def begin_run(self) -> None:
         self._round = self._completed = 0
         self._start_survey()
+
+    def repeat_round(self) -> None:
+        self._ask()
+
+    def progress(self) -> str | None:
+        return f"{self._completed} of {self._surveys} surveys" if self._surveys else None
 
     def on_aggregate(self, pdu: Pmt) -> None:
         about, aggregate = read_pdu(pdu)

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "detour.h"
+#include "dsp/delay_search.h"
+#include "dsp/require.h"
+
+#include <algorithm>
+
+namespace gr::aircomp {
+namespace {
+
+/// A sample clock may be this far off. Each burst is then cut out where its tag has drifted to.
+constexpr double rate_tolerance = 2e-3;
+
+} // namespace
+
+inlet::inlet(route route, size_t item_bytes)
+    : d_route(std::move(route)), d_width(item_bytes / sizeof(dsp::complex))
+{
+}
+
+void inlet::expect(std::shared_ptr<const sent_burst> burst)
+{
+    const std::lock_guard lock(d_mutex);
+    if (!d_is_retagged)
+        d_expected.push_back(std::move(burst));
+}
+
+std::string inlet::awaited() const
+{
+    const std::lock_guard lock(d_mutex);
+    if (!d_arrivals.empty())
+        return d_arrivals.front().header.label();
+    return d_expected.empty() ? "" : burst_tag::parse(d_expected.front()->tag).label();
+}
+
+bool inlet::is_full() const
+{
+    return available() * d_width >= size_t{ 1 } << 15;
+}
+
+void inlet::push(uint64_t offset, const void* items, size_t count, const std::vector<tag_t>& tags)
+{
+    const std::lock_guard lock(d_mutex);
+    forget();
+    if (d_in.empty())
+        d_in_offset = int64_t(offset);
+    const auto* first = static_cast<const dsp::complex*>(items);
+    d_in.insert(d_in.end(), first, first + count * d_width);
+    for (const tag_t& tag : tags) {
+        if (tag.key == burst_tag::key() && std::exchange(d_last_tag, tag.value) == tag.value)
+            continue; // two branches of the detour have met again
+        if (tag.key == burst_tag::key())
+            arrive(tag);
+        d_in_tags.push_back(tag);
+    }
+    while (!d_arrivals.empty() && pass(d_arrivals.front()))
+        d_arrivals.pop_front();
+}
+
+void inlet::arrive(const tag_t& tag)
+{
+    arrival burst{ int64_t(tag.offset), burst_tag::parse(tag.value), {} };
+    const auto sent = std::find_if(d_expected.begin(), d_expected.end(),
+                                   [&](const auto& each) { return each->tag == tag.value; });
+    if (sent == d_expected.end()) {
+        d_is_retagged = true;
+        d_expected.clear();
+    } else {
+        dsp::require(std::abs(d_route.rate - 1) < rate_tolerance,
+                     "{} has the wrong length: {:.4g} items come out of {} for each that goes in",
+                     burst.header.label(), d_route.rate, d_route.names);
+        if (sent != d_expected.begin())
+            throw std::invalid_argument(fmt::format(
+                "{} is missing: its tag was lost in {}",
+                burst_tag::parse(d_expected.front()->tag).label(), d_route.names));
+        burst.sent = *sent;
+        d_expected.pop_front();
+    }
+    if (!d_arrivals.empty()) {
+        const arrival& last = d_arrivals.back();
+        dsp::require(burst.offset - last.offset + 2 >= last.header.length * (1 - rate_tolerance),
+                     "{} is cut short by {}, at {} of {} items", last.header.label(), d_route.names,
+                     burst.offset - last.offset, last.header.length);
+    }
+    d_arrivals.push_back(std::move(burst));
+}
+
+/// Returns false if that takes more samples. What it reads doesn't depend on the chunks.
+bool inlet::measure(const arrival& burst)
+{
+    if (!burst.sent || d_route.names.empty())
+        return true;
+    if (!burst.sent->has_excerpt)
+        return false;
+    const std::vector<dsp::complex>& excerpt = burst.sent->excerpt;
+    const int64_t start = burst.offset + d_delay;
+    if (excerpt.empty())
+        return true;
+    const size_t known = excerpt.size() - (burst.sent->excerpt_ends_round ? 0 : reach());
+    if (end() < start + int64_t(known))
+        return false;
+
+    std::vector<dsp::complex> sent(excerpt.size() + 3 * reach());
+    std::copy(excerpt.begin(), excerpt.end(), sent.begin() + reach());
+    const auto search = [&](size_t count) {
+        std::vector<dsp::complex> received;
+        copy(start, count, received);
+        return dsp::delay_search(std::move(received), burst.header.oversampling());
+    };
+    if (!search(known).confirms(&sent[reach()])) {
+        // All of a short round may be yet to come. Only the first search waits for that.
+        const bool waits = burst.sent->excerpt_ends_round && !d_was_measured && d_route.is_live;
+        const size_t count = known + (waits ? reach() : 0);
+        d_looks_ahead = end() < start + int64_t(count);
+        if (d_looks_ahead)
+            return false;
+        const std::optional<long> delay = search(count).delay(&sent[reach()], reach());
+        dsp::require(delay.has_value(), "{} comes out of {} with its spectrum mirrored",
+                     burst.header.label(), d_route.names);
+        d_delay += *delay;
+    }
+    d_was_measured = true;
+    return true;
+}
+
+/// Hands on what has come of the burst, and returns whether that was the rest.
+bool inlet::pass(arrival& burst)
+{
+    if (!measure(burst))
+        return false;
+    burst.sent.reset();
+    const int64_t next = burst.offset + burst.passed;
+    const size_t count =
+        std::clamp<int64_t>(end() - next - d_delay, 0, burst.header.length - burst.passed);
+    // The tags of a burst's last items can come after them, if the samples are early.
+    const uint64_t written = d_out_offset + d_out.size() / d_width;
+    for (; count > 0 && !d_in_tags.empty(); d_in_tags.pop_front()) {
+        tag_t& tag = d_in_tags.front();
+        const int64_t position = int64_t(tag.offset) - next;
+        const bool starts_another =
+            tag.key == burst_tag::key() && int64_t(tag.offset) != burst.offset;
+        if (position >= int64_t(count) || starts_another)
+            break;
+        tag.offset = written + std::max<int64_t>(position, 0);
+        d_out_tags.push_back(std::move(tag));
+    }
+    copy(next + d_delay, count, d_out);
+    burst.passed += count;
+    return burst.passed == burst.header.length;
+}
+
+/// Appends items of the input. Those from before its start are zero.
+void inlet::copy(int64_t first, size_t count, std::vector<dsp::complex>& to) const
+{
+    const size_t zeros = std::clamp<int64_t>(d_in_offset - first, 0, count);
+    to.resize(to.size() + zeros * d_width);
+    const auto from = d_in.begin() + std::max<int64_t>(first - d_in_offset, 0) * d_width;
+    if (count > zeros)
+        to.insert(to.end(), from, from + (count - zeros) * d_width);
+}
+
+/// Drops what has been consumed, and what no search can reach any more.
+void inlet::forget()
+{
+    d_out.erase(d_out.begin(), d_out.begin() + d_taken * d_width);
+    d_out_offset += std::exchange(d_taken, 0);
+    while (!d_out_tags.empty() && d_out_tags.front().offset < d_out_offset)
+        d_out_tags.pop_front();
+
+    const int64_t next =
+        d_arrivals.empty() ? end() : d_arrivals.front().offset + d_arrivals.front().passed;
+    const int64_t old = std::min(end(), next + d_delay - int64_t(reach())) - d_in_offset;
+    if (old > int64_t(reach())) {
+        d_in.erase(d_in.begin(), d_in.begin() + old * d_width);
+        d_in_offset += old;
+    }
+}
+
+std::vector<tag_t> inlet::tags(size_t count) const
+{
+    std::vector<tag_t> ahead;
+    for (const tag_t& tag : d_out_tags)
+        if (tag.offset >= offset() && tag.offset < offset() + count)
+            ahead.push_back(tag);
+    return ahead;
+}
+
+} // namespace gr::aircomp

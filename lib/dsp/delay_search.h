@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/aircomp/dsp/types.h>
+
+#include <optional>
+#include <vector>
+
+namespace gr::aircomp::dsp {
+
+/// Finds by how much a filter has delayed known samples, through any gain and noise. Each delay is
+/// judged on the same received samples, so one burst isn't taken for another that resembles it.
+class delay_search
+{
+public:
+    /// `oversampling` says how many neighbouring samples count as one observation.
+    delay_search(std::vector<complex> received, double oversampling);
+
+    /// Whether they are plainly those from `sent` on. It reads one more sample on either side.
+    bool confirms(const complex* sent) const;
+
+    /// By how many samples they come late, given `reach` more sent samples on either side. It is 0
+    /// unless the evidence against that is strong, so noise moves nothing. It is empty if their
+    /// spectrum was mirrored.
+    std::optional<long> delay(const complex* sent, size_t reach) const;
+
+private:
+    /// The share of the received energy that the sent samples explain, from their correlation.
+    double share(double squared_correlation, double sent_energy) const;
+
+    /// The log-likelihood ratio, against noise alone, of explaining that share.
+    double evidence(double share) const;
+
+    /// The normalised correlation at each lag, the latest arrival first.
+    std::vector<complex> correlate(const complex* sent, size_t lags, bool mirrored) const;
+
+    /// The largest share that any frequency shift explains, with no delay.
+    double shifted_share(const complex* sent) const;
+
+    std::vector<complex> d_received;
+    double d_energy, d_observations;
+};
+
+} // namespace gr::aircomp::dsp
