@@ -80,7 +80,7 @@ private:
     }
 
     const pmt::pmt_t d_csi_port = pmt::intern("csi");
-    mutable std::mutex d_mutex; ///< guards the memories
+    mutable std::mutex d_mutex;          ///< guards the memories
     std::optional<uint64_t> d_round;     ///< the last to begin
     std::vector<float> d_earlier_memory; ///< from before that round
     bool d_is_restarted = false;

@@ -15,9 +15,9 @@ namespace gr::aircomp {
 
 /// The blocks that lead from one of ours to the input of the next.
 struct route {
-    std::string names;      ///< of the foreign ones; empty if there are none
-    double rate = 1;        ///< items out for each item in
-    size_t memory = 0;      ///< items that they declare to keep
+    std::string names;    ///< of the foreign ones; empty if there are none
+    double rate = 1;      ///< items out for each item in
+    size_t memory = 0;    ///< items that they declare to keep
     bool is_live = false; ///< whether the stream comes from a mapper, and not from a recording
 };
 
@@ -36,15 +36,18 @@ public:
     inlet(route route, size_t item_bytes);
 
     const route& path() const { return d_route; }
+    size_t item_bytes() const { return d_width * sizeof(dsp::complex); }
 
     /// The largest delay that is searched for, either way. Symbols are not searched.
-    size_t reach() const { return d_width == 1 ? 1000 + 2 * d_route.memory : 0; }
+    size_t reach() const { return d_width == 1 ? 4000 + 2 * d_route.memory : 0; }
 
-    /// These three are for other threads.
+    /// These four are for other threads.
     void expect(std::shared_ptr<const sent_burst> burst);
     bool looks_ahead() const { return d_looks_ahead; }
     /// The label of a burst that was sent and has not come out whole, or an empty string.
     std::string awaited() const;
+    /// Says how many items the detour has been given, at a moment when nothing moves.
+    void note_standstill(uint64_t sent);
 
     /// Takes the input's next items, with their tags in order. Throws std::invalid_argument for
     /// what can't be undone.
@@ -69,6 +72,7 @@ private:
     void arrive(const tag_t& tag);
     bool measure(const arrival& burst);
     bool pass(arrival& burst);
+    void refuse_losses(const arrival& burst) const;
     void copy(int64_t first, size_t count, std::vector<dsp::complex>& to) const;
     void forget();
     int64_t end() const { return d_in_offset + int64_t(d_in.size() / d_width); }
@@ -81,10 +85,12 @@ private:
     std::deque<arrival> d_arrivals;
     bool d_is_retagged = false; ///< whether the detour makes bursts of its own
     std::atomic<bool> d_looks_ahead = false;
+    uint64_t d_sent = 0, d_received = 0; ///< at the last standstill
 
     pmt::pmt_t d_last_tag;
     int64_t d_delay = 0;
-    bool d_was_measured = false;
+    bool d_was_measured = false, d_was_recognised = false;
+    size_t d_vain_searches = 0; ///< rounds in a row whose delay was neither plain nor changed
     std::vector<dsp::complex> d_in, d_out;
     std::deque<tag_t> d_in_tags, d_out_tags;
     int64_t d_in_offset = 0;
@@ -106,8 +112,12 @@ public:
     /// Notes `count` items of the block's output, which it has written but not yet produced.
     void note(buffer& output, const void* items, size_t count);
 
+    uint64_t items_sent() const { return d_items_sent; }
+
     bool owes_silence() const { return d_owed > 0; }
     size_t write_silence(void* out, size_t room, size_t item_bytes);
+
+    bool can_push() const { return d_is_between_rounds && !owes_silence(); }
 
     /// For another thread, once nothing moves: has more silence follow this round and, if `always`,
     /// the later ones. Returns false if that is more than any filter holds back.
@@ -123,10 +133,12 @@ private:
     std::atomic<bool> d_has_detour = false, d_has_sent_bursts = false, d_is_between_rounds = false;
     std::atomic<size_t> d_owed = 0, d_silence = 0; ///< items: now, and after each round
 
+    std::atomic<uint64_t> d_items_sent = 0;
+
     size_t d_reach = 0; ///< the largest of the inlets'
     burst_tag d_header;
-    size_t d_senders = 0; ///< bursts so far with the header's index
-    size_t d_left = 0;    ///< items of the burst
+    size_t d_senders = 0;                    ///< bursts so far with the header's index
+    size_t d_left = 0;                       ///< items of the burst
     std::shared_ptr<sent_burst> d_excerpted; ///< while its excerpt is being filled
     size_t d_sounding = 0;                   ///< samples of it, from the first that is not zero
     std::optional<uint64_t> d_excerpted_round;

@@ -106,7 +106,8 @@ void fallible_block::trace(
         trace(*writer, port, rate * writer->relative_rate(), way, senders);
     if (!ours && inputs > 0 && way.names.find(writer->alias()) == std::string::npos) {
         way.names += (way.names.empty() ? "" : ", ") + writer->alias();
-        way.memory += writer->history() + writer->output_multiple();
+        const double kept = writer->history() * writer->relative_rate() + writer->output_multiple();
+        way.memory += size_t(kept * rate);
     }
 }
 
@@ -185,7 +186,8 @@ size_t fallible_block::work(gr_vector_int& available,
         if (!inlet)
             continue;
         if (!inlet->is_full()) {
-            inlet->push(gr::block::nitems_read(input), in[input], available[input], tags_in_buffer(input, available[input]));
+            inlet->push(gr::block::nitems_read(input), in[input], available[input],
+                        tags_in_buffer(input, available[input]));
             gr::block::consume(input, available[input]);
         }
         available[input] = int(inlet->available());
@@ -212,10 +214,10 @@ void fallible_block::add_input(const pmt::pmt_t& port,
                                std::function<void(const pmt::pmt_t&)> handler)
 {
     message_port_register_in(port);
-    set_msg_handler(
-        port, [this, handler](const pmt::pmt_t& message) {
-++d_messages_handled;
-guarded([&] { handler(message); }); });
+    set_msg_handler(port, [this, handler](const pmt::pmt_t& message) {
+        ++d_messages_handled;
+        guarded([&] { handler(message); });
+    });
     d_connected.erase(port);
 }
 

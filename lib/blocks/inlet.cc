@@ -34,6 +34,13 @@ std::string inlet::awaited() const
     return d_expected.empty() ? "" : burst_tag::parse(d_expected.front()->tag).label();
 }
 
+void inlet::note_standstill(uint64_t sent)
+{
+    const std::lock_guard lock(d_mutex);
+    d_sent = sent;
+    d_received = end();
+}
+
 bool inlet::is_full() const
 {
     return available() * d_width >= size_t{ 1 } << 15;
@@ -71,9 +78,9 @@ void inlet::arrive(const tag_t& tag)
                      "{} has the wrong length: {:.4g} items come out of {} for each that goes in",
                      burst.header.label(), d_route.rate, d_route.names);
         if (sent != d_expected.begin())
-            throw std::invalid_argument(fmt::format(
-                "{} is missing: its tag was lost in {}",
-                burst_tag::parse(d_expected.front()->tag).label(), d_route.names));
+            throw std::invalid_argument(
+                fmt::format("{} is missing: its tag was lost in {}",
+                            burst_tag::parse(d_expected.front()->tag).label(), d_route.names));
         burst.sent = *sent;
         d_expected.pop_front();
     }
@@ -101,25 +108,32 @@ bool inlet::measure(const arrival& burst)
     if (end() < start + int64_t(known))
         return false;
 
-    std::vector<dsp::complex> sent(excerpt.size() + 3 * reach());
-    std::copy(excerpt.begin(), excerpt.end(), sent.begin() + reach());
+    std::vector<dsp::complex> sent(excerpt.size() + 3 * reach() + 2);
+    std::copy(excerpt.begin(), excerpt.end(), sent.begin() + reach() + 1);
+    const dsp::complex* const first = &sent[reach() + 1];
     const auto search = [&](size_t count) {
         std::vector<dsp::complex> received;
         copy(start, count, received);
         return dsp::delay_search(std::move(received), burst.header.oversampling());
     };
-    if (!search(known).confirms(&sent[reach()])) {
+    d_was_recognised = search(known).confirms(first);
+    // Under lasting noise, a search in each round would take most of the time.
+    const bool is_due = d_vain_searches < 4 || d_vain_searches % 32 == 0;
+    const int64_t earlier_delay = d_delay;
+    if (!d_was_recognised && is_due) {
         // All of a short round may be yet to come. Only the first search waits for that.
         const bool waits = burst.sent->excerpt_ends_round && !d_was_measured && d_route.is_live;
         const size_t count = known + (waits ? reach() : 0);
         d_looks_ahead = end() < start + int64_t(count);
         if (d_looks_ahead)
             return false;
-        const std::optional<long> delay = search(count).delay(&sent[reach()], reach());
+        const std::optional<long> delay = search(count).delay(first, reach());
         dsp::require(delay.has_value(), "{} comes out of {} with its spectrum mirrored",
                      burst.header.label(), d_route.names);
         d_delay += *delay;
+        d_was_recognised = search(count).confirms(first - *delay);
     }
+    d_vain_searches = d_was_recognised || d_delay != earlier_delay ? 0 : d_vain_searches + 1;
     d_was_measured = true;
     return true;
 }
@@ -130,6 +144,7 @@ bool inlet::pass(arrival& burst)
     if (!measure(burst))
         return false;
     burst.sent.reset();
+    refuse_losses(burst);
     const int64_t next = burst.offset + burst.passed;
     const size_t count =
         std::clamp<int64_t>(end() - next - d_delay, 0, burst.header.length - burst.passed);
@@ -148,6 +163,16 @@ bool inlet::pass(arrival& burst)
     copy(next + d_delay, count, d_out);
     burst.passed += count;
     return burst.passed == burst.header.length;
+}
+
+/// Not every decimator declares its rate, and silence would make up for what it drops.
+void inlet::refuse_losses(const arrival& burst) const
+{
+    const size_t spare = d_width == 1 ? 32 : 0; // for an interpolator that declares none
+    const double missing = double(d_sent) * (1 - rate_tolerance) - double(d_received);
+    dsp::require(d_was_recognised || d_is_retagged || missing <= d_route.memory + spare,
+                 "{} is cut short: of {} items, only {} came out of {}", burst.header.label(),
+                 d_sent, d_received, d_route.names);
 }
 
 /// Appends items of the input. Those from before its start are zero.

@@ -40,6 +40,7 @@ void outlet::note(buffer& output, const void* items, size_t count)
         start_burst(tag.value, output.get_sizeof_item() == sizeof(dsp::complex));
     }
     note_until(count);
+    d_items_sent += count;
     d_is_between_rounds = is_between_rounds();
     d_owed = d_is_between_rounds ? d_silence.load() : 0;
 }
@@ -91,6 +92,7 @@ size_t outlet::write_silence(void* out, size_t room, size_t item_bytes)
 {
     const size_t count = std::min<size_t>(room, d_owed);
     std::memset(out, 0, count * item_bytes);
+    d_items_sent += count;
     d_owed -= count;
     return count;
 }
@@ -98,12 +100,10 @@ size_t outlet::write_silence(void* out, size_t room, size_t item_bytes)
 bool outlet::push_harder(bool always, size_t item_bytes)
 {
     constexpr size_t least_bytes = 1 << 11, most_bytes = 1 << 22;
-    if (!d_is_between_rounds || owes_silence())
-        return true;
     if (d_silence * item_bytes >= most_bytes)
         return false;
-    const size_t more =
-        std::max<size_t>(d_silence, dsp::divide_up(always ? least_bytes : 16 * least_bytes, item_bytes));
+    const size_t more = std::max<size_t>(
+        d_silence, dsp::divide_up(always ? least_bytes : 16 * least_bytes, item_bytes));
     d_silence += always ? more : 0;
     d_owed = more;
     return true;

@@ -153,9 +153,13 @@ private:
         const bool is_still =
             !detour.reader->has_ended() && all(detour.around, &watched_block::is_idle);
         const std::string burst = is_still ? inlet->awaited() : "";
-        const int item_bytes = detour.reader->block->input_signature()->sizeof_stream_item(0);
-        const bool is_lost =
-            !burst.empty() && !outlet->push_harder(!inlet->looks_ahead(), item_bytes);
+        bool is_lost = false;
+        if (!burst.empty() && outlet->can_push()) {
+            inlet->note_standstill(outlet->items_sent());
+            is_lost = !outlet->push_harder(!inlet->looks_ahead(), inlet->item_bytes());
+            for (watched_block* block : is_lost ? watched_graph::blocks() : detour.around)
+                block->rouse();
+        }
         dsp::require(!detour.is_stuck(is_lost, patience),
                      "{}: {} went into {} and never came out whole; its items or its tag are "
                      "dropped there",

@@ -43,6 +43,12 @@ void watched_block::look()
         d_detail->d_tpb.notify_msg();
 }
 
+void watched_block::rouse()
+{
+    d_idle_looks = 0;
+    d_detail->d_tpb.notify_msg();
+}
+
 uint64_t watched_block::progress() const
 {
     uint64_t sum = ours ? ours->messages_handled() : 0;
@@ -65,7 +71,8 @@ bool watched_block::has_streams() const
 
 bool watched_block::is_predictable() const
 {
-    static const std::regex stock("gr::(analog|blocks|channels|digital|fft|filter|pdu)::(?!.*strobe).*");
+    static const std::regex stock(
+        "gr::(analog|blocks|channels|digital|fft|filter|pdu)::(?!.*strobe).*");
     const gr::block& object = *block;
     return ours || std::regex_match(boost::core::demangle(typeid(object).name()), stock);
 }

@@ -20,6 +20,9 @@ public:
     /// Takes another look, and wakes the block's thread if it has done nothing since the last.
     void look();
 
+    /// Wakes its thread, for which there is new work.
+    void rouse();
+
     /// Whether its thread has run a whole turn of its loop and found nothing to do, or has ended. A
     /// slow block is not idle, even if it sleeps.
     bool is_idle() const { return d_idle_looks >= 3; }

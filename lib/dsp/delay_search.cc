@@ -45,9 +45,9 @@ double largest_norm(const Values& values)
 
 } // namespace
 
-delay_search::delay_search(std::vector<complex> received, double oversampling)
+delay_search::delay_search(std::vector<complex> received, size_t oversampling)
     : d_received(std::move(received)), d_energy(energy(d_received.data(), d_received.size())),
-      d_observations(d_received.size() / oversampling)
+      d_oversampling(oversampling)
 {
 }
 
@@ -74,6 +74,9 @@ std::optional<long> delay_search::delay(const complex* sent, size_t reach) const
     if (evidence(largest_norm(correlate(sent - reach, lags, true))) >
         std::max(best, shifted) + strong_evidence)
         return {};
+    if (const long lag = lag_at_any_shift(sent, reach);
+        evidence(shifted_share(sent + lag)) > std::max(best, shifted) + strong_evidence)
+        return -lag;
     if (!(best > shifted + strong_evidence))
         return 0;
 
@@ -101,11 +104,10 @@ double delay_search::share(double squared_correlation, double sent_energy) const
 double delay_search::evidence(double share) const
 {
     constexpr double rounding = 1e-5;
-    return -d_observations * std::log(std::max(rounding, 1 - share));
+    return -double(d_received.size()) / d_oversampling * std::log(std::max(rounding, 1 - share));
 }
 
-std::vector<complex>
-delay_search::correlate(const complex* sent, size_t lags, bool mirrored) const
+std::vector<complex> delay_search::correlate(const complex* sent, size_t lags, bool mirrored) const
 {
     const size_t count = d_received.size(), span = lags + count - 1, size = power_of_two(span);
     buffer received(d_received.begin(), d_received.end());
@@ -137,6 +139,24 @@ double delay_search::shifted_share(const complex* sent) const
         products[i] = sent[i] * std::conj(d_received[i]);
     return share(largest_norm(spectrum(std::move(products), power_of_two(4 * d_received.size()))),
                  energy(sent, d_received.size()));
+}
+
+long delay_search::lag_at_any_shift(const complex* sent, size_t reach) const
+{
+    const size_t step = d_oversampling;
+    const auto turns = [step](const complex* samples, size_t count) {
+        std::vector<complex> products(count);
+        for (size_t i = step; i < count; ++i)
+            products[i] = samples[i] * std::conj(samples[i - step]);
+        return products;
+    };
+    const std::vector<complex> fits =
+        delay_search(turns(d_received.data(), d_received.size()), step)
+            .correlate(turns(sent - reach, d_received.size() + 2 * reach).data(), 2 * reach + 1,
+                       false);
+    const auto best = std::max_element(
+        fits.begin(), fits.end(), [](complex a, complex b) { return std::norm(a) < std::norm(b); });
+    return best - fits.begin() - long(reach);
 }
 
 } // namespace gr::aircomp::dsp

@@ -14,7 +14,7 @@ class delay_search
 {
 public:
     /// `oversampling` says how many neighbouring samples count as one observation.
-    delay_search(std::vector<complex> received, double oversampling);
+    delay_search(std::vector<complex> received, size_t oversampling);
 
     /// Whether they are plainly those from `sent` on. It reads one more sample on either side.
     bool confirms(const complex* sent) const;
@@ -37,8 +37,12 @@ private:
     /// The largest share that any frequency shift explains, with no delay.
     double shifted_share(const complex* sent) const;
 
+    /// The lag that fits best whatever the frequency shift. Noise upsets it sooner.
+    long lag_at_any_shift(const complex* sent, size_t reach) const;
+
     std::vector<complex> d_received;
-    double d_energy, d_observations;
+    double d_energy;
+    size_t d_oversampling;
 };
 
 } // namespace gr::aircomp::dsp

@@ -59,7 +59,7 @@ HARMLESS = {
     "FIR": lambda: [filter.fir_filter_ccf(1, low_pass(129))],
     "long FIR": lambda: [filter.fir_filter_ccf(1, low_pass(1201))],
     "FFT filter": lambda: [filter.fft_filter_ccf(1, low_pass(129))],
-    "IIR": lambda: [filter.iir_filter_ccd([0] * 70 + [0.999], [1, -0.001], False)],
+    "IIR": lambda: [filter.iir_filter_ccd([0] * 2000 + [0.999], [1, -0.001], False)],
     "channel model": lambda: [channels.channel_model(1e-3)],
     "delay": lambda: [blocks.delay(SAMPLE, 100)],
     "resamplers": lambda: [resampler(2, 1), resampler(1, 2)],
@@ -146,6 +146,13 @@ def test_a_block_that_spoils_the_bursts_is_named(name, scheme, after):
         run(flowgraph)
 
 
+@pytest.mark.parametrize("size", [1, 20, 400])
+def test_silence_does_not_make_up_for_a_decimator_on_a_single_burst(size):
+    decimator = blocks.keep_one_in_n(SAMPLE, 2)
+    with pytest.raises(aircomp.FlowgraphError, match="burst 0 of round 1 is cut short"):
+        received("csc-mv", updates(1, 2, size), "fading_mac", [decimator], burst_symbols=256)
+
+
 def test_a_block_that_drops_the_tags_is_named():
     flowgraph, chain, _ = sensing("sgma")
     spliced(flowgraph, chain, "fading_mac", [blocks.tag_gate(SAMPLE)])
@@ -184,7 +191,7 @@ def test_a_head_beside_the_chain_is_no_success(samples):
 )
 @pytest.mark.parametrize(("scheme", "size"), [("csc-mv", 21), ("sgma", 1), ("sgma", 500)])
 def test_an_impairment_is_not_taken_for_a_delay(scheme, size, impair):
-    """An amplifier that is linear here takes bursts as they come, so the tap shows the cut."""
+    """A Power Control that does nothing shows where the bursts were cut out."""
     random = np.random.default_rng(size)
     own = Own(lambda x: impair(x, random.standard_normal(2 * len(x)).view(complex)))
     loop = Loop(updates(3, 2, size), scheme=scheme, **CLEAN)
@@ -194,6 +201,13 @@ def test_an_impairment_is_not_taken_for_a_delay(scheme, size, impair):
     loop.run()
     expected = np.concatenate([burst.items for burst in before.stream().bursts()])
     assert np.array_equal(after.stream().items, expected)
+
+
+@pytest.mark.parametrize("after", ["rapp_pa", "fading_mac"])
+def test_a_delay_is_found_behind_a_carrier_offset(after):
+    values, offset = updates(3, 1, 200), lambda: blocks.rotator_cc(1e-2)
+    result = received("csc-mv", values, after, [*HARMLESS["FIR"](), offset()])
+    assert error(result, received("csc-mv", values, after, [offset()])) < 0.03
 
 
 def test_a_strong_burst_is_not_taken_for_the_weak_one_before_it():

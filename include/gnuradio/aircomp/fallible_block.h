@@ -102,7 +102,8 @@ protected:
 
 private:
     void find_feeds();
-    void trace(gr::block& reader, int input, double rate, route& way, std::set<fallible_block*>& senders);
+    void trace(
+        gr::block& reader, int input, double rate, route& way, std::set<fallible_block*>& senders);
 
     /// Null if the input is read directly.
     inlet* inlet_in_use(size_t input) const;

@@ -9,9 +9,11 @@ namespace gr::aircomp {
 
 /// Watches a running flowgraph from a thread of its own, for what no single block can see:
 ///  - It has a round pushed through a stock block that holds its end back.
-///  - It records a fault (see fault.h) for a round that can never end, or a block whose thread died.
+///  - It records a fault (see fault.h) for a round that can never end, or a block whose thread
+///  died.
 ///  - After any fault it stops the whole flowgraph.
-///  - Once the blocks that lead the rounds have ended, it ends the sources that wait for a socket or
+///  - Once the blocks that lead the rounds have ended, it ends the sources that wait for a socket
+///  or
 ///    a timer.
 ///
 /// Make one after the flowgraph's start() or unlock(), and destroy it before the next lock(),

@@ -170,8 +170,10 @@ void bind_message_block(py::module_& module)
         .def("finish", &message_block::finish,
              "End this block, and with it any loop that it is in.")
         .def_readwrite("leads_rounds", &message_block::leads)
-        .def("has_ended", [](message_block& block) { return block.finished() && !block.has_failed(); },
-             "In on_stop(): whether it or a neighbour ended it, and not a stop, lock or exception.")
+        .def(
+            "has_ended",
+            [](message_block& block) { return block.finished() && !block.has_failed(); },
+            "In on_stop(): whether it or a neighbour ended it, and not a stop, lock or exception.")
         .def_static(
             "is_stopping", [] { return boost::this_thread::interruption_requested(); },
             "In a hook: whether the flowgraph has been told to stop.");

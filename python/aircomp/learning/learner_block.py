@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..runtime.message_block import Pace
-from ..runtime.round_leader import RoundLeader
 from ..runtime.own_code import BUILT_IN_PYTHON
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
+from ..runtime.round_leader import RoundLeader
 from ..schemes.settings import UPDATE_BY_KIND
 from .arrays import Floats
 from .edge_devices_block import updates_behind

@@ -3,8 +3,8 @@
 from numpy.typing import ArrayLike
 
 from ..runtime.message_block import Pace
-from ..runtime.round_leader import RoundLeader
 from ..runtime.pdu import Pmt, make_pdu, update_pdu
+from ..runtime.round_leader import RoundLeader
 from ..runtime.values import as_values
 
 

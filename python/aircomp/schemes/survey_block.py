@@ -6,8 +6,8 @@ import pmt
 from numpy.typing import ArrayLike
 
 from ..runtime.message_block import Pace
-from ..runtime.round_leader import RoundLeader
 from ..runtime.pdu import Pmt, make_pdu, read_pdu, update_pdu
+from ..runtime.round_leader import RoundLeader
 from .survey import STANDARD_ERROR, Survey, Tally
 from .survey_answers import Answers, edge_index
 
