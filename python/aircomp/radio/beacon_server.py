@@ -32,7 +32,7 @@ class BeaconServer(ServerCore):
     def on_start(self) -> None:
         self._steering = Steering(self.settings.devices, self.settings.correction, self._coherent)
         self._windows: dict[int, Samples] = {}
-        self._beacons = self._awaited = 0
+        self._beacons = self._beacon_round = self._awaited = 0
         super().on_start()
 
     def prepare(self) -> None:
@@ -76,7 +76,7 @@ class BeaconServer(ServerCore):
         beacon = frame.beacon.samples(self.number) * np.float32(self.settings.amplitude)
         pdu, _ = sink_pdu(beacon, tx_time=Clock.of_tick(self.tick).time_tag(beacon_at))
         self.publish("transmit", pdu)
-        self._beacons += 1
+        self._beacons, self._beacon_round = self._beacons + 1, self.round
         self._publish_progress()
 
     def keep_time(self) -> None:
@@ -94,7 +94,7 @@ class BeaconServer(ServerCore):
     def _publish_progress(self) -> None:
         if self.has_listener("progress"):
             entries = {"now": self.now, "bursts": self._beacons, "awaited": self._awaited}
-            self.publish("progress", make_dict(round=self.round, **entries))
+            self.publish("progress", make_dict(round=self._beacon_round, **entries))
 
     def _judge(self) -> None:
         lost = np.zeros((self.settings.antennas, 0), np.complex64)

@@ -50,6 +50,9 @@ class DeviceLink(ControlLink):
             self.close()
             raise OSError(f"can't call {self._address}: {zmq.strerror(error.errno)}") from None
 
+    def descriptors(self) -> list[int]:
+        return [*super().descriptors(), int(self._monitor.fd)]
+
     def close(self) -> None:
         self._socket.disable_monitor()
         self._monitor.close()

@@ -36,9 +36,9 @@ class ControlLink:
         self._socket.heartbeat_ivl = 2000
         self._socket.heartbeat_timeout = 30_000
 
-    def fileno(self) -> int:
-        """Becomes readable when the socket may have changed."""
-        return int(self._socket.fd)
+    def descriptors(self) -> list[int]:
+        """One becomes readable when the link may have changed."""
+        return [int(self._socket.fd)]
 
     @property
     def has_mail(self) -> bool:

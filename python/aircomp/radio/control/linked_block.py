@@ -18,7 +18,7 @@ _POLL_S = 0.1
 class LinkedBlock(MessageBlock, Generic[Link]):
     """Calls `serve()` when the link has mail, and ten times a second.
 
-    A ZeroMQ socket belongs to one thread, so a second thread only watches its file descriptor and
+    A ZeroMQ socket belongs to one thread, so a second thread only watches its file descriptors and
     posts a message to the block.
     """
 
@@ -36,7 +36,9 @@ class LinkedBlock(MessageBlock, Generic[Link]):
 
     def on_start(self) -> None:
         self.link = self.open_link()
-        self._watcher = threading.Thread(target=self._watch, args=[self.link.fileno()], daemon=True)
+        self._watcher = threading.Thread(
+            target=self._watch, args=[self.link.descriptors()], daemon=True
+        )
         self._watcher.start()
         self.ring()
 
@@ -61,9 +63,10 @@ class LinkedBlock(MessageBlock, Generic[Link]):
             self.ring()
         self._served.set()
 
-    def _watch(self, descriptor: int) -> None:
+    def _watch(self, descriptors: list[int]) -> None:
         poller = select.poll()
-        poller.register(descriptor, select.POLLIN)
+        for descriptor in descriptors:
+            poller.register(descriptor, select.POLLIN)
         while self._watcher:
             poller.poll(1000 * _POLL_S)
             self._served.clear()

@@ -37,6 +37,7 @@ class Settled(Message):
     now: int
     awaited: int = 0
     round: int = 0
+    """That of the server's last beacon."""
 
 
 class Report(Message):
