@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from gnuradio import aircomp
+from gnuradio import aircomp, gr
 from gnuradio.aircomp.learning.linear import whitening
 from gnuradio.aircomp.learning.tasks import make_task
 from safetensors.numpy import load_file
@@ -62,8 +62,9 @@ def test_every_task_closes_the_gap_on_nearly_repeated_columns(name, tmp_path):
         assert last(task, scheme=scheme)["loss"] - best < 0.03 * (first - best), scheme
 
 
-def test_a_table_too_large_for_exact_whitening_is_sketched(tmp_path, monkeypatch):
-    monkeypatch.setattr(whitening, "_LARGEST_EXACT_SIDE", 100)
+@pytest.mark.parametrize("exact_side", [100, 1000])
+def test_a_large_table_is_sketched_first(exact_side, tmp_path, monkeypatch):
+    monkeypatch.setattr(whitening, "_LARGEST_EXACT_SIDE", exact_side)
     monkeypatch.setattr(whitening, "_SKETCHED_DIRECTIONS", 16)
     task = make_task(aircomp.LearningSettings(**saved(factors, tmp_path)))
     best = task.evaluate(task.optimum())["test_error"]
@@ -77,6 +78,15 @@ def test_whitening_is_the_inverse_root_of_the_floored_covariance(shape):
     found, unit = whitening.whitening_for(rows, 0.2), np.eye(shape[1])
     np.testing.assert_allclose(found(unit), axes / np.sqrt(variances.clip(0.2)) @ axes.T, atol=1e-5)
     np.testing.assert_allclose(found.inverse()(found(unit)), unit, atol=1e-5)
+
+
+def test_ends_that_disagree_on_whitening_are_named():
+    flowgraph = gr.top_block()
+    server = aircomp.learner(aircomp.LearningSettings(task="lasso", step=0.1))
+    devices = aircomp.edge_devices(aircomp.LearningSettings(task="lasso"))
+    aircomp.Chain(flowgraph, "sgma").close_loop(server, devices)
+    with pytest.raises(Exception, match=r"lasso, but the devices' is lasso \(whitened\)"):
+        aircomp.run(flowgraph, timeout_s=30)
 
 
 def sites(folder, sizes, columns=3, seed=0):

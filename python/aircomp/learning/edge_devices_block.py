@@ -12,7 +12,7 @@ from .arrays import Floats
 from .devices import Devices
 from .settings import LearningSettings
 from .task import Task
-from .tasks import make_task
+from .tasks import announced_name, make_task
 
 # Gradients are computed about this many at a time, so that a stop is noticed in between.
 _VALUES_AT_A_TIME = 1 << 20
@@ -46,8 +46,8 @@ class edge_devices(MessageBlock):
                 f"devices {first_device} to {end - 1} are not among the task's {settings.devices}"
             )
         self._numbers = range(first_device, end)
-        self._task_name = settings.task
         self._devices = Devices(task or make_task(settings), settings)
+        self._task_name = announced_name(settings, self._devices.task)
         self.sent: dict[int, Floats] = {}  # the last update, by its round
 
     def on_start(self) -> None:

@@ -14,7 +14,7 @@ from .edge_devices_block import updates_behind
 from .settings import LearningSettings
 from .storage.run_folder import RunFolder, numbered_folder, require_free, stored_settings
 from .task import Task
-from .tasks import make_task
+from .tasks import announced_name, make_task
 from .training import Metrics, Training
 
 _CURVE_POINTS = 1024
@@ -150,9 +150,8 @@ class learner(RoundLeader):
             "rounds": self._settings.rounds,
             "update_size": self.training.server.aggregate_size,
         }
-        self.publish(
-            "model", make_pdu(model, round=round_number, task=self._settings.task, **sizes)
-        )
+        task = announced_name(self._settings, self.training.task)
+        self.publish("model", make_pdu(model, round=round_number, task=task, **sizes))
 
     def _publish_metrics(self, metrics: Metrics) -> None:
         if self._folder:

@@ -61,6 +61,11 @@ def make_task(settings: LearningSettings, count_devices: bool = False) -> Task:
     return task
 
 
+def announced_name(settings: LearningSettings, task: Task) -> str:
+    """What both ends must call the task, so that they mean the same by a model."""
+    return f"{settings.task} (whitened)" if task.built_with.get("whiten") else settings.task
+
+
 def _by_name(settings: LearningSettings, count_devices: bool) -> Task:
     if names_code(settings.task):
         return load_task(settings)

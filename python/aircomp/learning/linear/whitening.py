@@ -1,6 +1,7 @@
 """Coordinates in which a linear model's loss is equally steep in every direction."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..arrays import Doubles, Floats
 
 _LARGEST_EXACT_SIDE = 2048  # the exact way takes the cube of the table's lesser side
 _SKETCHED_DIRECTIONS = 256
+_ALWAYS_WRITTEN_OUT = 128
 _NO_VARIANCE = 1e-9
 
 
@@ -28,9 +30,7 @@ class Whitening:
 
     def __call__(self, rows: NDArray[Any]) -> NDArray[Any]:
         """Whitens rows of features or slopes, and turns whitened weights into standardised ones."""
-        along = (rows @ self.directions.T) * (self.gains - self.rest)
-        whitened: NDArray[Any] = along @ self.directions + self.rest * rows
-        return whitened
+        return self._by_parts(rows) if self._matrix is None else np.dot(rows, self._matrix)
 
     def with_bias(self) -> "Whitening":
         """For rows with one more column, which it leaves as it is."""
@@ -45,14 +45,30 @@ class Whitening:
     def least_gain(self) -> float:
         return float(self.gains.min(initial=self.rest))
 
+    @cached_property
+    def _matrix(self) -> Floats | None:
+        """Written out, where that is the quicker way."""
+        count, columns = self.directions.shape
+        is_quicker = columns <= max(2 * count, _ALWAYS_WRITTEN_OUT)
+        return self._by_parts(np.eye(columns, dtype=np.float32)) if is_quicker else None
+
+    def _by_parts(self, rows: NDArray[Any]) -> NDArray[Any]:
+        along = (rows @ self.directions.T) * (self.gains - self.rest)
+        whitened: NDArray[Any] = along @ self.directions + self.rest * rows
+        return whitened
+
 
 def whitening_for(features: Doubles, floor: float) -> Whitening:
     """Brings the variance of centred features to 1 in each direction where it is above `floor`."""
-    is_large = min(features.shape) > _LARGEST_EXACT_SIDE
+    side = min(features.shape)
+    is_large = side > 4 * _SKETCHED_DIRECTIONS
     rows = _sketch(features) if is_large else features
     variances, directions = _principal_axes(rows, len(features), floor)
-    if is_large and len(variances) == _SKETCHED_DIRECTIONS:
-        floor = variances.min()  # the directions beyond the sketch may be nearly as strong
+    if is_large and len(variances) == _SKETCHED_DIRECTIONS:  # more may be above the floor
+        if side <= _LARGEST_EXACT_SIDE:
+            variances, directions = _principal_axes(features, len(features), floor)
+        else:
+            floor = variances.min()
     gains = (variances**-0.5).astype(np.float32)
     return Whitening(np.ascontiguousarray(directions, np.float32), gains, float(floor**-0.5))
 
