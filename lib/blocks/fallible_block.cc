@@ -59,7 +59,10 @@ bool fallible_block::start()
 {
     find_feeds();
     is_resumed = detail() == d_run;
-    if (is_resumed) {
+    const bool repeats = std::exchange(d_expects_repeats, false) && is_resumed && !d_failed;
+    for (int input = 0; repeats && input < detail()->ninputs(); ++input)
+        gr::block::consume(input, detail()->input(input)->items_available());
+    if (is_resumed && !repeats) {
         guarded([this] {
             refuse_untagged_leftovers();
             resume();
@@ -71,6 +74,11 @@ bool fallible_block::start()
     d_failed = false;
     guarded([this] { reset(); });
     return true;
+}
+
+bool fallible_block::was_unlocked()
+{
+    return is_resumed;
 }
 
 void fallible_block::find_feeds()

@@ -2,6 +2,7 @@
 
 #include "detour.h"
 #include "dsp/require.h"
+#include "mapper_block.h"
 #include "watched_graph.h"
 #include <gnuradio/aircomp/fault.h>
 #include <gnuradio/aircomp/supervisor.h>
@@ -96,8 +97,28 @@ private:
         if (!block->ours->leads_rounds())
             return;
         d_leaders.insert(block);
-        if (upstream.count(block) && all(upstream, &watched_block::is_predictable))
+        if (upstream.count(block) && all(upstream, &watched_block::is_predictable)) {
             d_loops.push_back({ block, upstream, {} });
+            allow_repeats(upstream);
+        }
+    }
+
+    /// lock() drops the tags of a round in flight. Its leader can send it again, unless someone
+    /// else's message block may still hold a copy.
+    void allow_repeats(const watched_graph::blocks& loop)
+    {
+        const auto is_mapper = [](auto* block) { return dynamic_cast<mapper_block*>(block->ours); };
+        const auto may_hold = [](auto* block) { return !block->ours && !block->has_streams(); };
+        if (std::none_of(loop.begin(), loop.end(), is_mapper) ||
+            std::any_of(loop.begin(), loop.end(), may_hold))
+            return;
+        for (watched_block* member : loop) {
+            watched_graph::blocks affected = d_graph.sharing_streams(member);
+            affected.insert(member);
+            for (watched_block* block : affected)
+                if (block->ours)
+                    block->ours->expect_repeats();
+        }
     }
 
     void watch()

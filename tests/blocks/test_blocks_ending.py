@@ -1,11 +1,13 @@
 """Flowgraphs that are paused, dropped or left running, or have parts that never end."""
 
 import threading
+import time
 
 import numpy as np
 import pmt
 import pytest
-from gnuradio import aircomp, blocks, gr, zeromq
+from gnuradio import aircomp, blocks, filter, gr, zeromq
+from gnuradio.aircomp import _native
 from gnuradio.aircomp.runtime.message_block import MessageBlock
 from support.estimates import updates
 from support.flowgraphs import TIMEOUT_S, run
@@ -67,6 +69,33 @@ def test_training_goes_on_after_a_stop_as_if_unbroken(scheme, engine, saves, tmp
     if saves:
         table = np.loadtxt(tmp_path / "metrics.csv", str, delimiter=",", skiprows=1)
         assert list(table[:, 0].astype(int)) == list(range(1, 61))
+
+
+@pytest.mark.parametrize("scheme", ["csc-mv", "airfl-mem"])
+def test_training_goes_on_after_a_lock_in_mid_round_even_with_a_new_block(scheme):
+    def history(locks):
+        settings, rows = aircomp.LearningSettings(devices=3, rounds=40), []
+        flowgraph, task = gr.top_block(), Bowl(settings, 3000)
+        server = aircomp.learner(settings, task=task, report=rows.append)
+        chain = aircomp.Chain(flowgraph, scheme, devices=3)
+        chain.close_loop(server, aircomp.edge_devices(settings, task=task))
+        flowgraph.start()
+        for number in range(locks):
+            time.sleep(0.003 * number)
+            flowgraph.lock()
+            if number == 3:
+                after = chain.blocks[chain.blocks.index(chain.mac) + 1]
+                flowgraph.disconnect(chain.mac, after)
+                flowgraph.connect(chain.mac, filter.fir_filter_ccf(1, [0] * 50 + [1]), after)
+            flowgraph.unlock()
+        ending = threading.Timer(TIMEOUT_S, flowgraph.stop)
+        ending.start()
+        flowgraph.wait()
+        ending.cancel()
+        assert not _native.take_faults()
+        return rows
+
+    assert history(8) == history(0)
 
 
 @pytest.mark.parametrize("engine", ["blocks", "link"])

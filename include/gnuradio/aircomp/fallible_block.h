@@ -47,6 +47,9 @@ public:
     bool has_failed() const { return d_failed; }
     uint64_t messages_handled() const { return d_messages_handled; }
 
+    /// Says that the round in flight will be sent again after unlock(), so that it may be dropped.
+    void expect_repeats() { d_expects_repeats = true; }
+
     /// Whether it starts each round, and waits for its aggregate.
     virtual bool leads_rounds() const { return false; }
 
@@ -62,8 +65,12 @@ protected:
     /// Readies the block for a run, in its own thread.
     virtual void reset() {}
 
-    /// Takes the place of reset() when a run goes on after the flowgraph's lock() and unlock().
+    /// Takes the place of reset() when a run goes on after the flowgraph's lock() and unlock(),
+    /// unless the round is repeated.
     virtual void resume() {}
+
+    /// In the block's thread: whether that was started by unlock().
+    static bool was_unlocked();
 
     /// Called whenever the block's thread ends, even after a failure.
     virtual void pause() {}
@@ -118,7 +125,7 @@ private:
     void refuse_untagged_leftovers();
 
     block_detail_sptr d_run; ///< GNU Radio makes a new one for each run
-    bool d_ended_by_itself = false;
+    bool d_ended_by_itself = false, d_expects_repeats = false;
     long d_buffer_items = 0;
     std::vector<uint64_t> d_items_read; ///< when its thread last ended
     uint64_t d_items_written = 0;       ///< likewise

@@ -28,6 +28,8 @@ public:
     /// The Python object, whose methods are the hooks.
     py::object owner;
 
+    using fallible_block::was_unlocked;
+
     bool leads = false;
     bool leads_rounds() const override { return leads; }
 
@@ -174,6 +176,8 @@ void bind_message_block(py::module_& module)
             "has_ended",
             [](message_block& block) { return block.finished() && !block.has_failed(); },
             "In on_stop(): whether it or a neighbour ended it, and not a stop, lock or exception.")
+        .def_static("was_unlocked", &message_block::was_unlocked,
+                    "In a hook: whether unlock(), and not start(), set the block going.")
         .def_static(
             "is_stopping", [] { return boost::this_thread::interruption_requested(); },
             "In a hook: whether the flowgraph has been told to stop.");

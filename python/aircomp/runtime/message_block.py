@@ -8,7 +8,6 @@ from types import TracebackType
 import pmt
 
 from .. import _native
-from . import supervision  # noqa: F401
 from .own_code import own_place
 from .pdu import Pmt
 

@@ -7,6 +7,7 @@ import pmt
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _native
+from . import supervision  # noqa: F401  (every block that is written in Python comes by here)
 from .values import as_values
 
 Pmt = Any

@@ -17,7 +17,7 @@ class RoundLeader(MessageBlock):
         super().__init__(name, outputs, **sinks)
         self.add_input("aggregate", source="the receiver's")
         self.leads_rounds = True
-        self._is_under_way = False
+        self._is_under_way = self._is_complete = False
         self._earlier_faults = 0
 
     @abstractmethod
@@ -33,14 +33,16 @@ class RoundLeader(MessageBlock):
         """Such as "2 of 20 rounds", or None for a run without end."""
 
     def finish(self) -> None:
-        self._is_under_way = False
+        self._is_under_way, self._is_complete = False, True
         super().finish()
 
     def on_start(self) -> None:
         self._earlier_faults = _native.fault_count()
         if self._is_under_way:
             return self.repeat_round()
-        self._is_under_way = True
+        if self._is_complete and self.was_unlocked():
+            return self.finish()
+        self._is_under_way, self._is_complete = True, False
         try:
             self.begin_run()
         except BaseException:
