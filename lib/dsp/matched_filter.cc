@@ -7,6 +7,17 @@
 #include <cmath>
 
 namespace gr::aircomp::dsp {
+namespace {
+
+/// A float's precision, by which recordings are compared bit for bit, in a double's range.
+double float_digits(double value)
+{
+    int exponent;
+    const float fraction = float(std::frexp(value, &exponent));
+    return std::ldexp(double(fraction), exponent);
+}
+
+} // namespace
 
 matched_filter::matched_filter(const waveform& waveform, const analog_format& format, bool unbiased)
     : d_width(waveform.checked().subcarriers), d_format(format.checked()), d_unbiased(unbiased)
@@ -28,7 +39,7 @@ void matched_filter::finish(const gain_report& report, size_t count, float* sums
     const double gain = d_unbiased ? report.mean_gain * (1 - report.silence) : 1;
     std::vector<double> weights;
     for (const float senders : report.senders)
-        weights.push_back(senders > 0 ? report.scale / (senders * gain) : 0);
+        weights.push_back(senders > 0 ? float_digits(report.scale / (senders * gain)) : 0);
 
     if (d_format.scramble)
         scramble_signs(d_format.seed, report.round, 0, count, sums);
