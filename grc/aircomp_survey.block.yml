@@ -91,7 +91,8 @@ templates:
 documentation: |-
     Finds the mean, median, maximum and histogram of the sensors' readings, and sounds a k-of-n \
     alarm. It plays the sensors and the server, like Sensors, around a Link or a chain that gives \
-    means, such as CSC-Mean or SGMA. The sensors must arrive equally strong.
+    means, such as CSC-Mean or SGMA. It measures how strongly each sensor arrives, and \
+    evens that out.
 
     Readings has a number for each sensor, from the first to the last of the rising Bin Edges. \
     Alarm Threshold must be one of the edges. A survey averages rounds until its counts have the \

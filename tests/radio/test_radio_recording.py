@@ -52,6 +52,13 @@ def test_a_recording_of_the_first_release_replays():
     assert np.abs(replayed.aggregate).tolist() == [1] * 11
 
 
+def test_an_analog_recording_of_the_second_release_replays():
+    """From `aircomp testbed --scheme sgma --task lasso --devices 1 --rounds 1 --record`."""
+    folder = Path(__file__).with_name("stored") / "sgma"
+    (replayed,) = aircomp.replay(folder)
+    assert replayed.is_as_recorded
+
+
 def test_a_recording_holds_nothing_of_the_control_link(meta):
     assert str(meta.parent) not in meta.read_text()
 

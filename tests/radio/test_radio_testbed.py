@@ -268,6 +268,19 @@ def test_sgma_whose_phases_move_makes_no_update_and_says_why(tmp_path, caplog, g
     assert notice in caplog.text
 
 
+def test_a_mean_whose_pilots_are_lost_makes_no_update(tmp_path):
+    late = {"timing_error_s": 6e-6, "correction": False, "latency": False, "ppm": 0}
+    with pytest.raises(aircomp.FlowgraphError, match="void in 3 tries, as the receiver"):
+        run_testbed(tmp_path, scheme="csc-mean", task="lasso", devices=2, tries=3, **late)
+
+
+def test_a_device_column_counts_the_devices_as_in_train(tmp_path):
+    rows = [f"{'abc'[row % 3]},{row % 7},{row % 5},{row % 7 > 3:d}" for row in range(60)]
+    (data := tmp_path / "table.csv").write_text("\n".join(["site,x,z,y", *rows]))
+    given = bench.TestbedSettings(task="svm", data=data, device_column="site")
+    assert bench.Bench(given).settings.devices == 3
+
+
 @pytest.mark.filterwarnings("ignore:Data source ends")
 def test_the_command_writes_a_run_whose_recording_is_valid_and_replays(tmp_path):
     out = tmp_path / "run"
