@@ -74,8 +74,8 @@ private:
     bool pass(arrival& burst);
     void refuse_losses(const arrival& burst) const;
     void copy(int64_t first, size_t count, std::vector<dsp::complex>& to) const;
-    void forget();
-    int64_t end() const { return d_in_offset + int64_t(d_in.size() / d_width); }
+    void keep_what_is_needed();
+    void forget_consumed();
 
     const route d_route;
     const size_t d_width;
@@ -91,9 +91,11 @@ private:
     int64_t d_delay = 0;
     bool d_was_measured = false, d_was_recognised = false;
     size_t d_vain_searches = 0; ///< rounds in a row whose delay was neither plain nor changed
-    std::vector<dsp::complex> d_in, d_out;
+    const dsp::complex* d_chunk = nullptr; ///< the input, during push()
+    std::vector<dsp::complex> d_kept;      ///< the input just before that
+    std::vector<dsp::complex> d_out;
     std::deque<tag_t> d_in_tags, d_out_tags;
-    int64_t d_in_offset = 0;
+    int64_t d_chunk_offset = 0, d_end = 0;
     uint64_t d_out_offset = 0;
     size_t d_taken = 0;
 };

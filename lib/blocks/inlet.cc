@@ -38,7 +38,7 @@ void inlet::note_standstill(uint64_t sent)
 {
     const std::lock_guard lock(d_mutex);
     d_sent = sent;
-    d_received = end();
+    d_received = d_end;
 }
 
 bool inlet::is_full() const
@@ -49,11 +49,10 @@ bool inlet::is_full() const
 void inlet::push(uint64_t offset, const void* items, size_t count, const std::vector<tag_t>& tags)
 {
     const std::lock_guard lock(d_mutex);
-    forget();
-    if (d_in.empty())
-        d_in_offset = int64_t(offset);
-    const auto* first = static_cast<const dsp::complex*>(items);
-    d_in.insert(d_in.end(), first, first + count * d_width);
+    forget_consumed();
+    d_chunk = static_cast<const dsp::complex*>(items);
+    d_chunk_offset = int64_t(offset);
+    d_end = d_chunk_offset + int64_t(count);
     for (const tag_t& tag : tags) {
         if (tag.key == burst_tag::key() && std::exchange(d_last_tag, tag.value) == tag.value)
             continue; // two branches of the detour have met again
@@ -63,6 +62,7 @@ void inlet::push(uint64_t offset, const void* items, size_t count, const std::ve
     }
     while (!d_arrivals.empty() && pass(d_arrivals.front()))
         d_arrivals.pop_front();
+    keep_what_is_needed();
 }
 
 void inlet::arrive(const tag_t& tag)
@@ -105,18 +105,20 @@ bool inlet::measure(const arrival& burst)
     if (excerpt.empty())
         return true;
     const size_t known = excerpt.size() - (burst.sent->excerpt_ends_round ? 0 : reach());
-    if (end() < start + int64_t(known))
+    if (d_end < start + int64_t(known))
         return false;
 
-    std::vector<dsp::complex> sent(excerpt.size() + 3 * reach() + 2);
-    std::copy(excerpt.begin(), excerpt.end(), sent.begin() + reach() + 1);
-    const dsp::complex* const first = &sent[reach() + 1];
+    std::vector<dsp::complex> sent;
+    const auto padded = [&](size_t zeros) {
+        sent.assign(excerpt.size() + 3 * zeros, 0);
+        return std::copy_backward(excerpt.begin(), excerpt.end(), &sent[zeros] + excerpt.size());
+    };
     const auto search = [&](size_t count) {
         std::vector<dsp::complex> received;
         copy(start, count, received);
         return dsp::delay_search(std::move(received), burst.header.oversampling());
     };
-    d_was_recognised = search(known).confirms(first);
+    d_was_recognised = search(known).confirms(padded(1));
     // Under lasting noise, a search in each round would take most of the time.
     const bool is_due = d_vain_searches < 4 || d_vain_searches % 32 == 0;
     const int64_t earlier_delay = d_delay;
@@ -124,9 +126,10 @@ bool inlet::measure(const arrival& burst)
         // All of a short round may be yet to come. Only the first search waits for that.
         const bool waits = burst.sent->excerpt_ends_round && !d_was_measured && d_route.is_live;
         const size_t count = known + (waits ? reach() : 0);
-        d_looks_ahead = end() < start + int64_t(count);
+        d_looks_ahead = d_end < start + int64_t(count);
         if (d_looks_ahead)
             return false;
+        const dsp::complex* first = padded(reach() + 1);
         const std::optional<long> delay = search(count).delay(first, reach());
         dsp::require(delay.has_value(), "{} comes out of {} with its spectrum mirrored",
                      burst.header.label(), d_route.names);
@@ -147,7 +150,7 @@ bool inlet::pass(arrival& burst)
     refuse_losses(burst);
     const int64_t next = burst.offset + burst.passed;
     const size_t count =
-        std::clamp<int64_t>(end() - next - d_delay, 0, burst.header.length - burst.passed);
+        std::clamp<int64_t>(d_end - next - d_delay, 0, burst.header.length - burst.passed);
     // The tags of a burst's last items can come after them, if the samples are early.
     const uint64_t written = d_out_offset + d_out.size() / d_width;
     for (; count > 0 && !d_in_tags.empty(); d_in_tags.pop_front()) {
@@ -178,28 +181,40 @@ void inlet::refuse_losses(const arrival& burst) const
 /// Appends items of the input. Those from before its start are zero.
 void inlet::copy(int64_t first, size_t count, std::vector<dsp::complex>& to) const
 {
-    const size_t zeros = std::clamp<int64_t>(d_in_offset - first, 0, count);
-    to.resize(to.size() + zeros * d_width);
-    const auto from = d_in.begin() + std::max<int64_t>(first - d_in_offset, 0) * d_width;
-    if (count > zeros)
-        to.insert(to.end(), from, from + (count - zeros) * d_width);
+    const int64_t end = first + int64_t(count), kept = d_chunk_offset - d_kept.size() / d_width;
+    const auto append = [&](const dsp::complex* items, int64_t from, int64_t until) {
+        if (std::max(first, from) < std::min(end, until))
+            to.insert(to.end(), items + (std::max(first, from) - from) * d_width,
+                      items + (std::min(end, until) - from) * d_width);
+    };
+    to.resize(to.size() + std::clamp<int64_t>(kept - first, 0, count) * d_width);
+    append(d_kept.data(), kept, d_chunk_offset);
+    append(d_chunk, d_chunk_offset, d_end);
 }
 
-/// Drops what has been consumed, and what no search can reach any more.
-void inlet::forget()
+/// That is what has not been passed, and what a search may find to belong to the next burst.
+void inlet::keep_what_is_needed()
+{
+    int64_t first = d_end + d_delay - int64_t(reach());
+    if (!d_arrivals.empty()) {
+        const arrival& burst = d_arrivals.front();
+        const int64_t next_start = burst.passed > 0 ? burst.header.length : 0;
+        first =
+            burst.offset + d_delay + std::min<int64_t>(burst.passed, next_start - int64_t(reach()));
+    }
+    const size_t old = std::clamp<int64_t>(d_chunk_offset - first, 0, d_kept.size() / d_width);
+    d_kept.erase(d_kept.begin(), d_kept.end() - old * d_width);
+    const int64_t from = std::clamp(first, d_chunk_offset, d_end) - d_chunk_offset;
+    d_kept.insert(d_kept.end(), d_chunk + from * d_width,
+                  d_chunk + (d_end - d_chunk_offset) * d_width);
+}
+
+void inlet::forget_consumed()
 {
     d_out.erase(d_out.begin(), d_out.begin() + d_taken * d_width);
     d_out_offset += std::exchange(d_taken, 0);
     while (!d_out_tags.empty() && d_out_tags.front().offset < d_out_offset)
         d_out_tags.pop_front();
-
-    const int64_t next =
-        d_arrivals.empty() ? end() : d_arrivals.front().offset + d_arrivals.front().passed;
-    const int64_t old = std::min(end(), next + d_delay - int64_t(reach())) - d_in_offset;
-    if (old > int64_t(reach())) {
-        d_in.erase(d_in.begin(), d_in.begin() + old * d_width);
-        d_in_offset += old;
-    }
 }
 
 std::vector<tag_t> inlet::tags(size_t count) const

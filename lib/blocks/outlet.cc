@@ -3,6 +3,7 @@
 #include "detour.h"
 #include <gnuradio/buffer.h>
 
+#include <algorithm>
 #include <cstring>
 
 namespace gr::aircomp {
@@ -74,10 +75,12 @@ void outlet::extend_excerpt(const dsp::complex* samples, size_t count)
 {
     const size_t enough = 256 * d_header.oversampling() + 2 * d_reach;
     std::vector<dsp::complex>& excerpt = d_excerpted->excerpt;
-    for (size_t i = 0; i < count && d_sounding < enough; ++i) {
-        d_sounding += d_sounding > 0 || samples[i] != 0.f;
-        excerpt.push_back(samples[i]);
-    }
+    const dsp::complex* sound = samples;
+    if (d_sounding == 0)
+        sound = std::find_if(samples, samples + count, [](dsp::complex x) { return x != 0.f; });
+    const size_t taken = std::min<size_t>(samples + count - sound, enough - d_sounding);
+    excerpt.insert(excerpt.end(), samples, sound + taken);
+    d_sounding += taken;
     d_excerpted->excerpt_ends_round = d_sounding < enough;
     if (d_sounding < enough && !is_between_rounds() && (d_sounding > 0 || d_left > 0))
         return;

@@ -78,6 +78,7 @@ private:
         fallible_block::feed feed;
         watched_graph::blocks around;
         lasting is_stuck;
+        uint64_t progress = 0; ///< of the reader
     };
 
     struct loop {
@@ -123,9 +124,8 @@ private:
 
     void watch()
     {
-        const auto period = d_detours.empty() ? 100ms : 10ms;
         std::unique_lock lock(d_mutex);
-        while (!d_dismissal.wait_for(lock, period, [this] { return d_is_dismissed; })) {
+        while (!d_dismissal.wait_for(lock, next_pause(), [this] { return d_is_dismissed; })) {
             for (watched_block* block : d_graph.all())
                 block->look();
             if (all(d_graph.all(), &watched_block::has_ended))
@@ -144,6 +144,18 @@ private:
                 return d_flowgraph.stop();
             }
         }
+    }
+
+    /// A look wakes the idle blocks, so looks are frequent only while a detour may need a push.
+    clock::duration next_pause()
+    {
+        bool is_needed_soon = false;
+        for (detour& each : d_detours) {
+            const uint64_t progress = each.reader->progress();
+            is_needed_soon |= std::exchange(each.progress, progress) == progress &&
+                              !each.feed.inlet->awaited().empty();
+        }
+        return is_needed_soon ? 10ms : d_detours.empty() ? 100ms : 40ms;
     }
 
     bool has_failed() const

@@ -34,6 +34,9 @@ public:
 
     bool has_streams() const;
 
+    /// A count that grows with all that it does.
+    uint64_t progress() const;
+
     /// Whether it acts only on what reaches its ports, with no timer, socket or user's code.
     bool is_predictable() const;
 
@@ -41,8 +44,6 @@ public:
     fallible_block* const ours; ///< or null
 
 private:
-    uint64_t progress() const;
-
     block_detail_sptr d_detail;
     std::optional<clockid_t> d_clock; ///< of its thread, while that lives
     uint64_t d_progress = 0;

@@ -3,6 +3,8 @@
 #include "delay_search.h"
 #include <gnuradio/aircomp/dsp/fft.h>
 
+#include <volk/volk.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -19,6 +21,14 @@ double energy(const complex* samples, size_t count)
 {
     return std::accumulate(samples, samples + count, 0.0,
                            [](double sum, complex x) { return sum + std::norm(precise(x)); });
+}
+
+/// In single precision, which is quick.
+precise dot(const complex* a, const complex* b, size_t count)
+{
+    complex sum;
+    volk_32fc_x2_conjugate_dot_prod_32fc_u(&sum, a, b, unsigned(count));
+    return sum;
 }
 
 size_t power_of_two(size_t least)
@@ -53,11 +63,10 @@ delay_search::delay_search(std::vector<complex> received, size_t oversampling)
 
 bool delay_search::confirms(const complex* sent) const
 {
+    const size_t count = d_received.size();
     const auto share_at = [&](const complex* start) {
-        precise sum = 0;
-        for (size_t i = 0; i < d_received.size(); ++i)
-            sum += precise(start[i]) * precise(std::conj(d_received[i]));
-        return share(std::norm(sum), energy(start, d_received.size()));
+        return share(std::norm(dot(start, d_received.data(), count)),
+                     dot(start, start, count).real());
     };
     return share_at(sent) > std::max({ 0.9, share_at(sent - 1), share_at(sent + 1) });
 }
