@@ -54,9 +54,13 @@ public:
     void push(uint64_t offset, const void* items, size_t count, const std::vector<tag_t>& tags);
     bool is_full() const;
 
+    /// Ends the use of the pushed items, which it hands on in place where it can. Returns how many
+    /// there were.
+    size_t release();
+
     /// The stream that it hands on.
-    size_t available() const { return d_out.size() / d_width - d_taken; }
-    const void* items() const { return d_out.data() + d_taken * d_width; }
+    size_t available() const { return d_out.size() / d_width + d_lent - d_taken; }
+    const void* items() const { return (d_lent ? d_loan : d_out.data()) + d_taken * d_width; }
     uint64_t offset() const { return d_out_offset + d_taken; }
     std::vector<tag_t> tags(size_t count) const;
     void consume(size_t count) { d_taken += count; }
@@ -74,8 +78,9 @@ private:
     bool pass(arrival& burst);
     void refuse_losses(const arrival& burst) const;
     void copy(int64_t first, size_t count, std::vector<dsp::complex>& to) const;
+    void hand_on(int64_t first, size_t count);
+    void end_loan();
     void keep_what_is_needed();
-    void forget_consumed();
 
     const route d_route;
     const size_t d_width;
@@ -93,6 +98,8 @@ private:
     size_t d_vain_searches = 0; ///< rounds in a row whose delay was neither plain nor changed
     const dsp::complex* d_chunk = nullptr; ///< the input, during push()
     std::vector<dsp::complex> d_kept;      ///< the input just before that
+    const dsp::complex* d_loan = nullptr;  ///< the part of the chunk that stands in for d_out
+    size_t d_lent = 0, d_pushed = 0;
     std::vector<dsp::complex> d_out;
     std::deque<tag_t> d_in_tags, d_out_tags;
     int64_t d_chunk_offset = 0, d_end = 0;

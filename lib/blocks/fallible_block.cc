@@ -193,20 +193,21 @@ size_t fallible_block::work(gr_vector_int& available,
         inlet* inlet = inlet_in_use(input);
         if (!inlet)
             continue;
-        if (!inlet->is_full()) {
+        if (!inlet->is_full())
             inlet->push(gr::block::nitems_read(input), in[input], available[input],
                         tags_in_buffer(input, available[input]));
-            gr::block::consume(input, available[input]);
-        }
         available[input] = int(inlet->available());
         in[input] = inlet->items();
     }
-    if (inlet* inlet = out || in.empty() ? nullptr : inlet_in_use(0)) {
+    size_t produced = 0;
+    if (inlet* inlet = out || in.empty() ? nullptr : inlet_in_use(0))
         while (inlet->available() > 0) // a sink is called again only for new input
             process({ int(inlet->available()) }, { inlet->items() }, out, room);
-        return 0;
-    }
-    const size_t produced = process(available, in, out, room);
+    else
+        produced = process(available, in, out, room);
+    for (size_t input = 0; input < in.size(); ++input)
+        if (inlet* inlet = inlet_in_use(input))
+            gr::block::consume(int(input), int(inlet->release()));
     if (produced > 0 && d_outlet->has_detour())
         d_outlet->note(*detail()->output(0), out, produced);
     return produced;

@@ -49,7 +49,7 @@ bool inlet::is_full() const
 void inlet::push(uint64_t offset, const void* items, size_t count, const std::vector<tag_t>& tags)
 {
     const std::lock_guard lock(d_mutex);
-    forget_consumed();
+    d_pushed = count;
     d_chunk = static_cast<const dsp::complex*>(items);
     d_chunk_offset = int64_t(offset);
     d_end = d_chunk_offset + int64_t(count);
@@ -152,7 +152,7 @@ bool inlet::pass(arrival& burst)
     const size_t count =
         std::clamp<int64_t>(d_end - next - d_delay, 0, burst.header.length - burst.passed);
     // The tags of a burst's last items can come after them, if the samples are early.
-    const uint64_t written = d_out_offset + d_out.size() / d_width;
+    const uint64_t written = offset() + available();
     for (; count > 0 && !d_in_tags.empty(); d_in_tags.pop_front()) {
         tag_t& tag = d_in_tags.front();
         const int64_t position = int64_t(tag.offset) - next;
@@ -163,7 +163,7 @@ bool inlet::pass(arrival& burst)
         tag.offset = written + std::max<int64_t>(position, 0);
         d_out_tags.push_back(std::move(tag));
     }
-    copy(next + d_delay, count, d_out);
+    hand_on(next + d_delay, count);
     burst.passed += count;
     return burst.passed == burst.header.length;
 }
@@ -176,6 +176,25 @@ void inlet::refuse_losses(const arrival& burst) const
     dsp::require(d_was_recognised || d_is_retagged || missing <= d_route.memory + spare,
                  "{} is cut short: of {} items, only {} came out of {}", burst.header.label(),
                  d_sent, d_received, d_route.names);
+}
+
+void inlet::hand_on(int64_t first, size_t count)
+{
+    if (count > 0 && first >= d_chunk_offset && d_out.empty()) {
+        const dsp::complex* items = d_chunk + (first - d_chunk_offset) * d_width;
+        d_loan = d_lent == 0 ? items : d_loan;
+        if (items == d_loan + d_lent * d_width) {
+            d_lent += count;
+            return;
+        }
+    }
+    end_loan();
+    copy(first, count, d_out);
+}
+
+void inlet::end_loan()
+{
+    d_out.insert(d_out.end(), d_loan, d_loan + std::exchange(d_lent, 0) * d_width);
 }
 
 /// Appends items of the input. Those from before its start are zero.
@@ -209,12 +228,19 @@ void inlet::keep_what_is_needed()
                   d_chunk + (d_end - d_chunk_offset) * d_width);
 }
 
-void inlet::forget_consumed()
+size_t inlet::release()
 {
-    d_out.erase(d_out.begin(), d_out.begin() + d_taken * d_width);
+    if (d_lent > 0) {
+        d_loan += d_taken * d_width;
+        d_lent -= d_taken;
+        end_loan();
+    } else {
+        d_out.erase(d_out.begin(), d_out.begin() + d_taken * d_width);
+    }
     d_out_offset += std::exchange(d_taken, 0);
     while (!d_out_tags.empty() && d_out_tags.front().offset < d_out_offset)
         d_out_tags.pop_front();
+    return std::exchange(d_pushed, 0);
 }
 
 std::vector<tag_t> inlet::tags(size_t count) const

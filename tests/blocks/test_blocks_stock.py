@@ -8,7 +8,8 @@ import pytest
 from gnuradio import aircomp, analog, blocks, channels, filter, gr, pdu
 from scipy.signal import firwin
 from support.estimates import updates
-from support.flowgraphs import Loop, Probe, run
+from support.flowgraphs import Loop, Probe, limit_chunks, run
+from support.tasks import Bowl
 
 SAMPLE = gr.sizeof_gr_complex
 CLEAN = {"channel": "flat", "snr_db": 60, "burst_symbols": 4}
@@ -242,3 +243,32 @@ def test_a_second_receiver_does_not_notice_the_firsts_filter():
     loop.run()
     energies = aircomp.read_pdu(store.get_message(1))[1]
     assert np.array_equal(energies, received("csc-mv", values)[1])
+
+
+@pytest.mark.parametrize("chunk", [61, 10**7])
+@pytest.mark.parametrize("after", ["rapp_pa", "fading_mac"])
+def test_a_delay_is_taken_out_exactly_in_any_chunks_and_with_antennas(after, chunk):
+    values = updates(2, 3, 21)
+    loop = Loop(values, ("aggregate", "energies"), antennas=2, **CLEAN)
+    stock = [filter.fir_filter_ccf(1, [0] * 90 + [1])]
+    limit_chunks(stock, chunk)
+    spliced(loop.flowgraph, loop.chain, after, stock)
+    energies = loop.run(chunk).values("energies")
+    assert np.array_equal(energies, received("csc-mv", values, antennas=2))
+
+
+def test_one_of_two_transmitters_may_have_a_filter():
+    def model(stock):
+        settings, flowgraph = aircomp.LearningSettings(devices=3, rounds=4), gr.top_block()
+        task, chain = Bowl(settings, 200), aircomp.Chain(flowgraph, devices=3)
+        server = aircomp.learner(settings, task=task)
+        chain.close_loop(server, aircomp.edge_devices(settings, 0, 1, task))
+        others, mapper = aircomp.edge_devices(settings, 1, 2, task), aircomp.csc_mapper()
+        sender = mapper, aircomp.fdss_shaper(), aircomp.ofdm_modulator()
+        flowgraph.connect(*sender, *stock, (chain.mac, 1))
+        flowgraph.msg_connect(server, "model", others, "model")
+        flowgraph.msg_connect(others, "update", mapper, "update")
+        run(flowgraph)
+        return server.training.server.model
+
+    assert np.array_equal(model([filter.fft_filter_ccf(1, [0] * 90 + [1])]), model([]))
