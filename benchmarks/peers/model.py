@@ -26,7 +26,7 @@ class Round:
     ramp: int = 2
     advance: int = 3
     padding: int = 16
-    sweep: float = 48
+    sweep: float | None = None
     votes_per_symbol: int = 2
     snr_db: float | None = 20.0
     backoff_db: float | None = 3.3
@@ -72,7 +72,7 @@ class Round:
     @cached_property
     def shaping(self) -> Array:
         """The chirp's Fourier series, with unit mean power."""
-        k, sweep = self.frequencies, self.sweep
+        k, sweep = self.frequencies, self.sweep or self.subcarriers * 8 / 9
         sines, cosines = fresnel((sweep + np.outer([2, -2], k)) / np.sqrt(2 * sweep))
         series = turns(-(k**2 / sweep + k + sweep / 4) / 2) * (cosines + 1j * sines).sum(axis=0)
         return np.asarray(series / np.sqrt(np.mean(np.abs(series) ** 2)), np.complex64)

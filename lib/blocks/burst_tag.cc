@@ -29,6 +29,7 @@ void for_each_entry(Tag& tag, Visit& visit)
     visit("format", tag.format);
     visit.optional("antenna", tag.antenna, 0);
     visit.optional("antennas", tag.antennas, 1);
+    visit.optional("silent", tag.silent, 0);
     visit.optional("free_phase", tag.free_phase, false);
 }
 
@@ -102,6 +103,7 @@ burst_tag burst_tag::sum_of(std::vector<const burst_tag*> bursts)
         require_shared("number of bursts", sum.bursts, burst.bursts);
         require_shared("burst length", sum.length, burst.length);
         sum.summed += burst.summed;
+        sum.silent += burst.silent;
         sum.power += burst.power;
     }
     return sum;

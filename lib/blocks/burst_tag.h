@@ -29,6 +29,7 @@ struct burst_tag : dsp::burst {
 
     size_t length = 0;   ///< in items of this stream
     size_t summed = 1;   ///< how many devices' signals it holds
+    size_t silent = 0;   ///< devices left out of the round, counted on one sender's burst
     size_t antennas = 1; ///< how many get this index, one after another
     double power = 1;    ///< their mean transmit powers in this round, added up, over the nominal
     size_t shaping = 0;  ///< the checksum of the coefficients in effect, or 0

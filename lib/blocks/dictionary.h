@@ -35,9 +35,9 @@ public:
 
     const pmt::pmt_t& dictionary() const { return d_dictionary; }
 
-private:
     dictionary_writer& add(const char* name, const pmt::pmt_t& value);
 
+private:
     pmt::pmt_t d_dictionary = pmt::make_dict();
 };
 
@@ -62,8 +62,10 @@ public:
     void operator()(const char* name, double& value) const;
     void operator()(const char* name, std::string& value) const;
 
-private:
+    /// Null for a missing entry.
     const pmt::pmt_t* find(const char* name) const;
+
+private:
     const pmt::pmt_t& at(const char* name) const;
 
     const char* d_what;

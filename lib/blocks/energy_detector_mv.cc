@@ -20,14 +20,14 @@ public:
                          detector.format().needs_gain()),
           d_detector(detector)
     {
-        message_port_register_out(d_energies_port);
+        add_energies_output();
     }
 
 private:
     size_t start_burst(const burst_tag& burst, size_t symbols) override
     {
         if (burst.index == 0 && burst.antenna == 0)
-            d_aggregate.resize(d_detector.start_round(burst.size));
+            d_detector.start_round(burst.size);
         return symbols;
     }
 
@@ -41,22 +41,13 @@ private:
                        std::min(symbols * per_symbol, burst.values - done));
     }
 
-    void finish_round(const burst_tag& last, const messages::round_summary& known) override
+    void finish_round(const burst_tag& last, dsp::aggregate& out) override
     {
-        const dsp::vote_format& format = d_detector.format();
-        const double bound = format.needs_gain() ? take_gain(last).scale : format.bound.value_or(0);
-        d_energies.resize(2 * d_aggregate.size());
-        messages::round_summary summary = known;
-        summary.cost.is_void = !d_detector.finish(last.round, last.antennas, bound,
-                                                  d_energies.data(), d_aggregate.data());
-        // The energies go first, since the last aggregate ends the flowgraph.
-        message_port_pub(d_energies_port, messages::write_aggregate(summary, d_energies));
-        publish(summary, d_aggregate);
+        const double scale = d_detector.format().needs_gain() ? take_gain(last).scale : 0;
+        d_detector.finish(last.round, last.antennas, scale, out);
     }
 
-    const pmt::pmt_t d_energies_port = pmt::intern("energies");
     dsp::energy_detector d_detector;
-    std::vector<float> d_aggregate, d_energies;
 };
 
 } // namespace

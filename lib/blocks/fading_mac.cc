@@ -78,7 +78,8 @@ private:
     void answer(uint64_t round)
     {
         dsp::channel_model& model = *tuning_of(round)->model;
-        message_port_pub(d_csi_port, messages::write_csi(model.estimate(round)));
+        message_port_pub(d_csi_port,
+                         messages::write_csi(model.estimate({ round, 0, model.devices() })));
     }
 
     void check_wiring(int) override

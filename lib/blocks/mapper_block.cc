@@ -12,25 +12,45 @@ constexpr size_t max_waiting_values = size_t{ 1 } << 28;
 
 } // namespace
 
-mapper_block::mapper_block(const dsp::waveform& waveform) : d_width(waveform.subcarriers)
+mapper_block::mapper_block(const dsp::waveform& waveform, std::shared_ptr<dsp::mapper> mapper)
+    : d_mapper(std::move(mapper)), d_width(waveform.subcarriers),
+      d_sends_gain(d_mapper->sends_gain())
 {
     d_tag.waveform = waveform.signature();
+    d_tag.format = d_mapper->signature();
     add_input(pmt::intern("update"), [this](const pmt::pmt_t& pdu) { enqueue(pdu); });
     message_port_register_out(d_gain_port);
     size_buffer();
     d_carries_bursts = true;
 }
 
-void mapper_block::publish_gain(const dsp::gain_report& report)
+void mapper_block::add_csi_input()
 {
-    message_port_pub(d_gain_port, messages::write_gain(report));
+    add_input(d_csi_port, [this](const pmt::pmt_t& pdu) {
+        if (d_mapper->needs_csi())
+            d_estimates.push_back(messages::read_csi(pdu));
+    });
+}
+
+void mapper_block::act_as_encoder()
+{
+    d_sends_gain = true;
+    if (const auto coefficients = d_mapper->coefficients(); !coefficients.empty())
+        d_shaper.emplace(d_width, coefficients, dsp::fdss_shaper::mode::shape);
+}
+
+void mapper_block::check_wiring(int)
+{
+    if (d_mapper->needs_csi())
+        require_connected(d_csi_port, "the Fading MAC's");
 }
 
 void mapper_block::reset()
 {
     d_updates.clear();
+    d_estimates.clear();
     d_waiting_values = 0;
-    d_mapper = nullptr;
+    d_is_in_round = false;
 }
 
 void mapper_block::enqueue(const pmt::pmt_t& pdu)
@@ -49,48 +69,92 @@ size_t mapper_block::process(const gr_vector_int&,
 {
     size_t produced = 0;
     while (produced < room && !d_updates.empty()) {
-        if (!d_mapper) {
-            d_mapper = start_round(messages::read_update(d_updates.front()));
-            if (!d_mapper)
-                break;
-            d_tag.format = d_mapper->signature();
-            start_burst(0);
-        }
+        if (!d_is_in_round && !start_round(messages::read_update(d_updates.front())))
+            break;
         if (d_symbol == 0) {
-            d_tag.power = d_mapper->power(d_tag.device);
+            const dsp::update& update = d_mapper->plan().update();
+            d_tag.device = update.device(d_row);
+            d_tag.silent = d_row == 0 ? update.silent : 0;
+            d_tag.power = d_mapper->power(d_row);
             add_item_tag(0, nitems_written(0) + produced, burst_tag::key(), d_tag.to_pmt());
         }
         const size_t count = std::min(room - produced, d_tag.length - d_symbol);
-        d_mapper->map(d_tag.device, d_tag.first_value + d_symbol * d_mapper->values_per_symbol(),
-                      count, static_cast<dsp::complex*>(out) + produced * d_width);
+        map(count, static_cast<dsp::complex*>(out) + produced * d_width);
         produced += count;
         d_symbol += count;
         if (d_symbol == d_tag.length)
-            next_device();
+            next_sender();
     }
     return produced;
+}
+
+/// Returns false to be asked again later.
+bool mapper_block::start_round(const dsp::update& update)
+{
+    const auto csi = d_mapper->needs_csi() ? take_csi(update) : dsp::channel_state();
+    if (!csi)
+        return false;
+    std::unique_lock lock(d_mutex);
+    dsp::gain_report report = d_mapper->start_round(update, *csi);
+    lock.unlock();
+    report.values = update.size;
+    if (d_sends_gain)
+        message_port_pub(d_gain_port, messages::write_gain(report));
+    start_burst(0);
+    return d_is_in_round = true;
+}
+
+/// The senders' rows of their round's message, if that has come.
+std::optional<dsp::channel_state> mapper_block::take_csi(const dsp::update& update)
+{
+    while (!d_estimates.empty() && d_estimates.front().round < update.round)
+        d_estimates.pop_front();
+    if (d_estimates.empty())
+        return {};
+    dsp::channel_state csi = std::move(d_estimates.front());
+    d_estimates.pop_front();
+    dsp::require(csi.round == update.round, "no csi came for round {}; the next is for round {}",
+                 update.round, csi.round);
+    dsp::require(csi.subcarriers == d_width, "the csi covers {} subcarriers, but the mapper has {}",
+                 csi.subcarriers, d_width);
+    const size_t length = csi.antennas * d_width, last = update.device(update.devices - 1);
+    dsp::require(last < csi.responses.size() / length,
+                 "device {} is sending, but the csi covers {} devices", last,
+                 csi.responses.size() / length);
+    std::vector<dsp::complex> rows(update.devices * length);
+    for (size_t row = 0; row < update.devices; ++row)
+        std::copy_n(&csi.responses[update.device(row) * length], length, &rows[row * length]);
+    csi.responses = std::move(rows);
+    return csi;
 }
 
 void mapper_block::start_burst(size_t index)
 {
     static_cast<dsp::burst&>(d_tag) = d_mapper->plan()[index];
     d_tag.length = d_mapper->plan().symbols(d_tag.values);
-    d_last_device = d_tag.device + d_tag.devices - 1;
+    d_row = d_tag.first_row;
     d_symbol = 0;
 }
 
-void mapper_block::next_device()
+void mapper_block::map(size_t count, dsp::complex* out)
+{
+    d_unshaped.resize(d_shaper ? count * d_width : 0);
+    d_mapper->map(d_row, d_tag.first_value + d_symbol * d_mapper->values_per_symbol(), count,
+                  d_shaper ? d_unshaped.data() : out);
+    if (d_shaper)
+        d_shaper->apply(d_unshaped.data(), count, out);
+}
+
+void mapper_block::next_sender()
 {
     d_symbol = 0;
-    if (d_tag.device < d_last_device) {
-        ++d_tag.device;
-    } else if (d_tag.index + 1 < d_tag.bursts) {
-        start_burst(d_tag.index + 1);
-    } else {
-        d_waiting_values -= pmt::length(pmt::cdr(d_updates.front()));
-        d_updates.pop_front();
-        d_mapper = nullptr;
-    }
+    if (++d_row < d_tag.first_row + d_tag.devices)
+        return;
+    if (d_tag.index + 1 < d_tag.bursts)
+        return start_burst(d_tag.index + 1);
+    d_waiting_values -= pmt::length(pmt::cdr(d_updates.front()));
+    d_updates.pop_front();
+    d_is_in_round = false;
 }
 
 } // namespace gr::aircomp

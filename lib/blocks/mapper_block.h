@@ -2,44 +2,56 @@
 #pragma once
 
 #include "burst_tag.h"
-#include <gnuradio/aircomp/dsp/gain_report.h>
+#include <gnuradio/aircomp/dsp/fdss_shaper.h>
 #include <gnuradio/aircomp/dsp/mapper.h>
 #include <gnuradio/aircomp/fallible_block.h>
 
 #include <deque>
+#include <mutex>
 
 namespace gr::aircomp {
 
-/// A source that turns each `update` message into bursts of symbols: every device's burst 0, then
-/// every device's burst 1, and so on.
+/// A source that turns each `update` message into bursts of symbols: every sender's burst 0, then
+/// every sender's burst 1, and so on.
 class mapper_block : public fallible_block
 {
 protected:
-    explicit mapper_block(const dsp::waveform& waveform);
+    mapper_block(const dsp::waveform& waveform, std::shared_ptr<dsp::mapper> mapper);
 
-    /// Starts the mapper on the update and returns it, or returns null to be asked again later.
-    virtual const dsp::mapper* start_round(const dsp::update& update) = 0;
+    /// Adds the port `csi`. A mapper that needs it is held back until its round's has come.
+    void add_csi_input();
 
-    void publish_gain(const dsp::gain_report& report);
+    /// Makes the block a whole encoder: it shapes the symbols itself, and always sends its `gain`.
+    void act_as_encoder();
 
-    void reset() override;
+    const std::shared_ptr<dsp::mapper> d_mapper;
+    mutable std::mutex d_mutex; ///< held while the mapper starts a round
 
 private:
+    void check_wiring(int) override;
+    void reset() override;
     void enqueue(const pmt::pmt_t& pdu);
     size_t process(const gr_vector_int&,
                    const gr_vector_const_void_star&,
                    void* out,
                    size_t room) override;
+    bool start_round(const dsp::update& update);
+    std::optional<dsp::channel_state> take_csi(const dsp::update& update);
     void start_burst(size_t index);
-    void next_device();
+    void map(size_t count, dsp::complex* out);
+    void next_sender();
 
-    const pmt::pmt_t d_gain_port = pmt::intern("gain");
+    const pmt::pmt_t d_gain_port = pmt::intern("gain"), d_csi_port = pmt::intern("csi");
     size_t d_width;
+    bool d_sends_gain;
+    std::optional<dsp::fdss_shaper> d_shaper;
+    dsp::buffer d_unshaped;
     std::deque<pmt::pmt_t> d_updates; ///< the first is being sent
+    std::deque<dsp::channel_state> d_estimates;
     size_t d_waiting_values = 0;
-    const dsp::mapper* d_mapper = nullptr; ///< null between rounds
+    bool d_is_in_round = false;
     burst_tag d_tag;
-    size_t d_last_device = 0, d_symbol = 0;
+    size_t d_row = 0, d_symbol = 0;
 };
 
 } // namespace gr::aircomp

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "dsp/require.h"
 #include "ports.h"
 #include "receiver_block.h"
 #include <gnuradio/aircomp/dsp/matched_filter.h>
@@ -27,9 +26,8 @@ public:
 private:
     size_t start_burst(const burst_tag& burst, size_t symbols) override
     {
-        dsp::require(burst.antennas == 1, "several antennas need an energy detector");
         if (burst.index == 0)
-            d_sums.assign(burst.size, 0);
+            d_filter.start_round(burst, burst.antennas, 1);
 
         d_subcarriers.resize(symbols * d_waveform.subcarriers);
         d_symbols = 0;
@@ -45,13 +43,12 @@ private:
         d_symbols += d_demodulator.demodulate(
             samples, count, d_subcarriers.data() + d_symbols * d_waveform.subcarriers);
         if (position + count == burst.length)
-            d_filter.add(d_subcarriers.data(), burst.values, &d_sums[burst.first_value]);
+            d_filter.add(burst, d_subcarriers.data(), 0);
     }
 
-    void finish_round(const burst_tag& last, const messages::round_summary& summary) override
+    void finish_round(const burst_tag& last, dsp::aggregate& out) override
     {
-        d_filter.finish(take_gain(last), d_sums.size(), d_sums.data());
-        publish(summary, d_sums);
+        d_filter.finish(take_gain(last), out);
     }
 
     dsp::waveform d_waveform;
@@ -59,7 +56,6 @@ private:
     dsp::matched_filter d_filter;
     dsp::buffer d_subcarriers;
     size_t d_symbols = 0;
-    std::vector<float> d_sums;
 };
 
 } // namespace

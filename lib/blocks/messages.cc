@@ -3,6 +3,9 @@
 #include "dictionary.h"
 #include <gnuradio/aircomp/messages.h>
 
+#include <algorithm>
+#include <functional>
+
 namespace gr::aircomp::messages {
 namespace {
 
@@ -11,6 +14,19 @@ dictionary_reader metadata(const pmt::pmt_t& pdu, const char* what)
     dsp::require(pmt::is_pair(pdu) && pmt::is_uniform_vector(pmt::cdr(pdu)), "{} must be a PDU",
                  what);
     return { pmt::car(pdu), what };
+}
+
+const uint32_t* read_senders(const pmt::pmt_t* entry, const dsp::update& update)
+{
+    size_t count = update.devices;
+    dsp::require(entry && pmt::is_u32vector(*entry) && pmt::length(*entry) == count,
+                 "an update with silent devices needs the numbers of its {} senders", count);
+    const uint32_t *first = pmt::u32vector_elements(*entry, count), *end = first + count;
+    dsp::require(std::adjacent_find(first, end, std::greater_equal()) == end &&
+                     *first >= update.first_device &&
+                     end[-1] < update.first_device + count + update.silent,
+                 "an update's senders must be among its devices, in rising order");
+    return first;
 }
 
 } // namespace
@@ -33,6 +49,11 @@ dsp::update read_update(const pmt::pmt_t& pdu)
     dsp::require_within("an update's first_device", update.first_device, 0,
                         dsp::max_devices - update.devices);
     dsp::require(pmt::is_f32vector(pmt::cdr(pdu)), "an update must hold 32-bit floats");
+    read.optional("silent", update.silent, 0);
+    dsp::require_within("an update's silent devices", update.silent, 0,
+                        dsp::max_devices - update.devices - update.first_device);
+    if (update.silent > 0)
+        update.senders = read_senders(read.find("senders"), update);
 
     size_t count = pmt::length(pmt::cdr(pdu));
     dsp::require(count > 0 && count % update.devices == 0,
@@ -47,6 +68,9 @@ pmt::pmt_t write_csi(const dsp::channel_state& state)
 {
     dictionary_writer write;
     write("round", state.round)("subcarriers", state.subcarriers)("mean_gain", state.mean_gain);
+    write("noise_power", state.noise_power);
+    write.optional("antennas", state.antennas, 1);
+    write.optional("path_loss", state.has_path_loss, false);
     write("direct_power", state.statistics.direct_power);
     write("error_variance", state.statistics.error_variance)("redrawn",
                                                              state.statistics.is_redrawn);
@@ -61,6 +85,10 @@ dsp::channel_state read_csi(const pmt::pmt_t& pdu)
     read("round", state.round);
     read("subcarriers", state.subcarriers);
     read("mean_gain", state.mean_gain);
+    read.optional("noise_power", state.noise_power, 0);
+    read.optional("antennas", state.antennas, 1);
+    read.optional("path_loss", state.has_path_loss, false);
+    dsp::require_within("the csi's antennas", state.antennas, 1, 256);
     read.optional("direct_power", state.statistics.direct_power, 1);
     read.optional("error_variance", state.statistics.error_variance, 0);
     read.optional("redrawn", state.statistics.is_redrawn, false);
@@ -81,6 +109,9 @@ pmt::pmt_t write_gain(const dsp::gain_report& report)
     write("round", report.round)("devices", report.devices);
     write("scale", report.scale)("mean_gain", report.mean_gain);
     write.optional("silence", report.silence, 0);
+    write.optional("values", report.values, 0);
+    if (!report.side.empty())
+        write.add("side", pmt::make_blob(report.side.data(), report.side.size()));
     return pmt::cons(write.dictionary(),
                      pmt::init_f32vector(report.senders.size(), report.senders));
 }
@@ -93,6 +124,10 @@ dsp::gain_report read_gain(const pmt::pmt_t& pdu)
     read("devices", report.devices);
     read("scale", report.scale);
     read("mean_gain", report.mean_gain);
+    read.optional("values", report.values, 0);
+    if (const pmt::pmt_t* side = read.find("side"))
+        report.side.assign(static_cast<const char*>(pmt::blob_data(*side)),
+                           pmt::blob_length(*side));
     read.optional("silence", report.silence, 0);
     dsp::require_within("a gain message's silence", report.silence, 0, 1);
     dsp::require(pmt::is_f32vector(pmt::cdr(pdu)), "a gain message must hold 32-bit floats");
@@ -109,7 +144,8 @@ pmt::pmt_t write_aggregate(const round_summary& summary, const std::vector<float
     dictionary_writer write;
     write("round", summary.round)("devices", summary.devices)("kind", summary.kind);
     write("airtime_s", summary.cost.airtime_s)("energy", summary.cost.energy);
-    write.optional("void", summary.cost.is_void, false);
+    write.optional("void", summary.is_void, false);
+    write.optional("silent", summary.silent, 0);
     return pmt::cons(write.dictionary(), pmt::init_f32vector(values.size(), values));
 }
 

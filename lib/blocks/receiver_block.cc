@@ -47,10 +47,20 @@ dsp::gain_report receiver_block::take_gain(const burst_tag& last)
     return report;
 }
 
-void receiver_block::publish(const messages::round_summary& summary,
-                             const std::vector<float>& aggregate)
+void receiver_block::add_energies_output()
 {
-    message_port_pub(d_aggregate_port, messages::write_aggregate(summary, aggregate));
+    message_port_register_out(d_energies_port);
+}
+
+void receiver_block::publish(const burst_tag& last)
+{
+    finish_round(last, d_aggregate);
+    d_summary.is_void = d_aggregate.is_void;
+    // The energies go first, since the last aggregate ends the flowgraph.
+    if (!d_aggregate.energies.empty())
+        message_port_pub(d_energies_port,
+                         messages::write_aggregate(d_summary, d_aggregate.energies));
+    message_port_pub(d_aggregate_port, messages::write_aggregate(d_summary, d_aggregate.values));
 }
 
 void receiver_block::reset()
@@ -84,7 +94,7 @@ size_t receiver_block::process(const gr_vector_int& available,
         receive(burst, piece.position,
                 static_cast<const dsp::complex*>(in[0]) + piece.first * width, piece.count);
         if (piece.ends && d_next_index == 0 && d_next_antenna == 0)
-            finish_round(burst, d_summary);
+            publish(burst);
     }
     consume_each(available[0]);
     return 0;
@@ -108,8 +118,10 @@ void receiver_block::admit(const burst_tag& burst)
 
     if (burst.antenna > 0)
         return;
-    if (burst.first_value == 0)
+    if (burst.first_value == 0) {
         d_summary.devices += burst.summed;
+        d_summary.silent += burst.silent;
+    }
     const double rate = d_waveform.stream_rate();
     d_summary.cost.airtime_s += d_waveform.burst_samples(symbols) / rate;
     d_summary.cost.energy += burst.power * symbols * d_waveform.symbol_samples() / rate;
@@ -118,7 +130,7 @@ void receiver_block::admit(const burst_tag& burst)
 void receiver_block::check_order(const burst_tag& burst)
 {
     if (d_next_index == 0 && d_next_antenna == 0) {
-        d_summary = { burst.round, 0, {}, d_kind };
+        d_summary = { burst.round, 0, 0, {}, d_kind, false };
         d_size = burst.size;
         d_antennas = burst.antennas;
         d_next_value = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "burst_reader.h"
+#include <gnuradio/aircomp/dsp/decoder.h>
 #include <gnuradio/aircomp/fallible_block.h>
 #include <gnuradio/aircomp/messages.h>
 
@@ -27,12 +28,12 @@ protected:
     virtual void
     receive(const burst_tag& burst, uint64_t position, const dsp::complex* items, size_t count) = 0;
 
-    virtual void finish_round(const burst_tag& last, const messages::round_summary& summary) = 0;
+    virtual void finish_round(const burst_tag& last, dsp::aggregate& out) = 0;
 
     /// What the mappers sent to the `gain` port for the round that this burst ends.
     dsp::gain_report take_gain(const burst_tag& last);
 
-    void publish(const messages::round_summary& summary, const std::vector<float>& aggregate);
+    void add_energies_output();
 
 private:
     void check_wiring(int) final;
@@ -45,9 +46,12 @@ private:
                    size_t) final;
     void admit(const burst_tag& burst);
     void check_order(const burst_tag& burst);
+    void publish(const burst_tag& last);
 
     const pmt::pmt_t d_aggregate_port = pmt::intern("aggregate"), d_gain_port = pmt::intern("gain");
+    const pmt::pmt_t d_energies_port = pmt::intern("energies");
     bool d_needs_gain;
+    dsp::aggregate d_aggregate;
     std::map<uint64_t, dsp::gain_report> d_gains; ///< by round
     dsp::waveform d_waveform;
     std::string d_signature, d_format, d_kind;

@@ -13,7 +13,7 @@ agreement::agreement(const update& update, const float* aggregate, bool of_signs
     const size_t size = update.size;
     std::vector<double> sums(size), squares(of_signs ? 0 : size);
     for (size_t row = 0; row < update.devices; ++row) {
-        const float* values = update.values + row * size;
+        const float* values = update.row(row);
         kernels::add_values(values, size, of_signs, sums.data());
         if (!of_signs)
             kernels::add_squares(values, size, size, squares.data());

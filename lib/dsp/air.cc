@@ -21,49 +21,58 @@ struct abandoned {
 
 } // namespace
 
-air::air(const link_settings& settings, const mapper& mapper, std::vector<complex> coefficients)
-    : d_settings(settings), d_mapper(mapper), d_coefficients(std::move(coefficients)),
-      d_power(settings.power),
+air::air(const air_settings& settings, const mapper& mapper)
+    : d_settings(settings), d_mapper(mapper), d_power(settings.power),
       d_channel(settings.waveform, settings.channel, settings.devices, settings.seed),
       d_noise(settings.waveform, settings.channel.snr_db, settings.seed),
-      d_diagonal(settings.shortcuts && d_channel.is_diagonal()),
       d_gain(float(1 / std::sqrt(d_power.nominal_power()))),
-      d_stride(round_up(settings.waveform.subcarriers, kernels::row_multiple)),
-      d_responses(antennas() * devices() * d_stride)
+      d_stride(round_up(settings.waveform.subcarriers, kernels::row_multiple))
 {
     require_within("threads", settings.threads, 1, 1024);
-    worker_at(0);
+    // A stage at the receiver acts on the sum with its noise, which only samples can give.
+    const bool is_pointwise =
+        worker_at(0).transmitter.is_pointwise() && settings.receiver_stages.empty();
+    d_preserves = settings.shortcuts && is_pointwise ? d_channel.preserves() : preserved::nothing;
 }
 
-void air::start_round(const update& update, bool free_phases)
+channel_state air::state(const update& update)
 {
-    require(update.first_device == 0 && update.devices == devices(),
+    d_is_abandoned = false;
+    return d_channel.state(update, [&] { check_in(*d_workers[0]); });
+}
+
+channel_state air::start_round(const update& update, bool estimates)
+{
+    const size_t span = update.devices + update.silent;
+    require(update.first_device == 0 && span == devices(),
             "the link is set to {} devices, but the update comes from devices {} to {}", devices(),
-            update.first_device, long(update.first_device + update.devices) - 1);
-    d_round = update.round;
+            update.first_device, long(update.first_device + span) - 1);
     d_is_abandoned = false;
     d_poll_due = std::chrono::steady_clock::now() + poll_interval;
-    d_first_antenna.reset();
-    if (!d_diagonal)
-        return;
-    for (size_t antenna = antennas(); antenna-- > 0;) {
-        channel_state state = d_channel.state(d_round, antenna, [&] { check_in(*d_workers[0]); });
-        for (size_t device = 0; device < devices(); ++device) {
-            complex* row = &d_responses[(antenna * devices() + device) * d_stride];
-            kernels::scale(&state.responses[device * state.subcarriers],
-                           d_gain * d_channel.path_gain(device), state.subcarriers, row);
-            if (const complex phase = free_phases ? d_channel.free_phase(device) : 1;
-                phase != complex(1))
-                kernels::turn(row, phase, state.subcarriers, row);
-        }
-        d_first_antenna = std::move(state);
+    std::optional<channel_state> truth;
+    if (is_diagonal()) {
+        truth = state(update);
+        const size_t width = truth->subcarriers;
+        d_responses.resize(update.devices * antennas() * d_stride);
+        for (size_t path = 0; path < update.devices * antennas(); ++path)
+            kernels::scale(&truth->responses[path * width],
+                           d_gain * d_channel.path_gain(update.device(path / antennas())), width,
+                           &d_responses[path * d_stride]);
     }
+    if (!estimates)
+        return {};
+    return d_channel.estimate(update, std::move(truth), [&] { check_in(*d_workers[0]); });
 }
 
-channel_state air::estimate()
+void air::start_bursts()
 {
-    return d_channel.estimate(d_round, std::exchange(d_first_antenna, {}),
-                              [&] { check_in(*d_workers[0]); });
+    const update& update = d_mapper.plan().update();
+    if (!is_diagonal() || !d_mapper.plan()[0].free_phase)
+        return;
+    const size_t length = antennas() * d_stride;
+    for (size_t row = 0; row < update.devices; ++row)
+        if (const complex phase = d_channel.free_phase(update.device(row)); phase != complex(1))
+            kernels::turn(&d_responses[row * length], phase, length, &d_responses[row * length]);
 }
 
 void air::check_in(const worker& worker) const
@@ -82,7 +91,7 @@ air::worker& air::worker_at(size_t number)
     while (d_workers.size() <= number)
         d_workers.push_back(std::make_unique<worker>(
             worker{ d_workers.size(),
-                    transmitter(waveform, d_mapper, d_coefficients, d_power),
+                    transmitter(waveform, d_mapper, d_settings.transmitter_stages, d_power),
                     channel_sum(d_channel),
                     ofdm_demodulator(waveform),
                     {},
@@ -93,8 +102,9 @@ air::worker& air::worker_at(size_t number)
 void air::in_parallel(size_t parts, const std::function<void(worker&, size_t)>& job)
 {
     // Starting a thread takes about as long as this many symbols do on the quickest path.
-    const size_t symbols_per_thread = d_diagonal ? 50'000 : 500;
-    const size_t symbols = devices() * d_mapper.plan().symbols(d_mapper.plan()[0].size);
+    const size_t symbols_per_thread = is_diagonal() ? 50'000 : 500;
+    const size_t symbols =
+        d_mapper.plan().update().devices * d_mapper.plan().symbols(d_mapper.plan().update().size);
     const size_t count = std::min({ threads(), parts, divide_up(symbols, symbols_per_thread) });
     worker_at(count - 1);
 
@@ -128,34 +138,40 @@ void air::in_parallel(size_t parts, const std::function<void(worker&, size_t)>& 
         other.get();
 }
 
-const complex* air::carry(worker& worker, const burst& burst) const
+const complex* air::carry(worker& worker, const burst& burst, bool real_only) const
 {
-    if (!d_diagonal) {
-        const auto send = [&](size_t device, const transmitter::sink& take) {
-            worker.transmitter.send_samples(burst, device, take);
+    if (!is_diagonal()) {
+        const auto send = [&](size_t row, const transmitter::sink& take) {
+            worker.transmitter.send_samples(burst, row, take);
         };
         return propagate(worker, burst, d_mapper.plan().symbols(burst.values), send,
                          /* noisy = */ true);
     }
     const size_t width = d_settings.waveform.subcarriers;
-    return carry(worker, burst, [&](complex* sums) {
-        for (size_t device = burst.device; device < burst.device + burst.devices; ++device) {
-            if (device % 16 == 15)
+    const bool is_linear = d_power.is_linear() && d_settings.transmitter_stages.empty();
+    const auto path = [&](size_t row, complex* out) {
+        const float drive = d_power.drive(d_mapper.plan().update().device(row));
+        kernels::scale(response(row, burst.antenna), drive, width, out);
+    };
+    return carry_sum(worker, burst, [&](complex* sums) {
+        if (is_linear && d_mapper.add_through(path, burst, real_only, sums))
+            return;
+        for (size_t row = burst.first_row; row < burst.first_row + burst.devices; ++row) {
+            if (row % 16 == 15)
                 check_in(worker);
             complex* sum = sums;
-            worker.transmitter.send_symbols(
-                burst, device, [&](const complex* symbols, size_t count) {
-                    for (size_t i = 0; i < count; ++i, sum += width)
-                        kernels::multiply_add(symbols + i * width, response(device, burst.antenna),
-                                              width, sum);
-                });
+            worker.transmitter.send_symbols(burst, row, [&](const complex* symbols, size_t count) {
+                for (size_t i = 0; i < count; ++i, sum += width)
+                    kernels::multiply_add(symbols + i * width, response(row, burst.antenna), width,
+                                          sum);
+            });
         }
     });
 }
 
-const complex* air::carry(worker& worker,
-                          const burst& burst,
-                          const std::function<void(complex*)>& add_devices) const
+const complex* air::carry_sum(worker& worker,
+                              const burst& burst,
+                              const std::function<void(complex*)>& add_devices) const
 {
     buffer& received = worker.received;
     received.resize(d_mapper.plan().symbols(burst.values) * d_settings.waveform.subcarriers);
@@ -170,11 +186,12 @@ const complex* air::propagate(
 {
     channel_sum& sum = worker.sum;
     sum.discard(); // in case an update was refused half-way
-    for (dsp::burst sent = burst; sent.device < burst.device + burst.devices; ++sent.device) {
+    dsp::burst sent = burst;
+    for (size_t row = burst.first_row; row < burst.first_row + burst.devices; ++row) {
         check_in(worker);
+        sent.device = d_mapper.plan().update().device(row);
         sum.open(sent);
-        send(sent.device,
-             [&](const complex* samples, size_t count) { sum.push(samples, count, d_gain); });
+        send(row, [&](const complex* samples, size_t count) { sum.push(samples, count, d_gain); });
         sum.close();
     }
     buffer& samples = worker.samples;
@@ -183,6 +200,8 @@ const complex* air::propagate(
     sum.drain(sum.latency(), samples.size(), samples.data());
     if (noisy)
         d_noise.add(burst, 0, samples.size(), samples.data());
+    for (const stage& stage : d_settings.receiver_stages)
+        stage.apply({ burst.round, burst.antenna, burst.start }, samples.data(), samples.size());
 
     worker.received.resize(symbols * d_settings.waveform.subcarriers);
     worker.demodulator.start_burst(symbols);
@@ -192,21 +211,22 @@ const complex* air::propagate(
 
 round_cost air::cost() const
 {
+    const update& update = d_mapper.plan().update();
     double power = 0;
-    for (size_t device = 0; device < devices(); ++device)
-        power += d_mapper.power(device) * d_power.relative_power(device);
+    for (size_t row = 0; row < update.devices; ++row)
+        power += d_mapper.power(row) * d_power.relative_power(update.device(row));
     return { d_mapper.plan().airtime_s(), power * d_mapper.plan().transmit_s() };
 }
 
-std::vector<complex> air::samples(size_t device)
+std::vector<complex> air::samples(size_t row)
 {
-    require(device < devices(), "there is no device {} among {}", device, devices());
+    require(row < d_mapper.plan().update().devices, "there is no such device");
     std::vector<complex> all;
     for (size_t index = 0; index < d_mapper.plan().bursts(); ++index) {
         const burst burst = d_mapper.plan()[index];
-        if (device >= burst.device && device < burst.device + burst.devices)
+        if (row >= burst.first_row && row < burst.first_row + burst.devices)
             worker_at(0).transmitter.send_samples(
-                burst, device, [&](const complex* samples, size_t count) {
+                burst, row, [&](const complex* samples, size_t count) {
                     all.insert(all.end(), samples, samples + count);
                 });
     }

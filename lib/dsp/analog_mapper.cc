@@ -3,6 +3,7 @@
 #include "kernels/kernels.h"
 #include "require.h"
 #include <gnuradio/aircomp/dsp/analog_mapper.h>
+#include <gnuradio/aircomp/dsp/random.h>
 #include <gnuradio/aircomp/dsp/vote_mapper.h>
 
 #include <algorithm>
@@ -30,6 +31,7 @@ gain_report analog_mapper::start_round(const update& update, const channel_state
     using access = burst_plan::access;
     d_plan.emplace(d_waveform, values_per_symbol(), update,
                    d_settings.orthogonal ? access::in_turns : access::in_phase);
+    rewind_memory(update.round);
     check(update, csi);
     d_update = update;
     find_weights(csi);
@@ -80,7 +82,7 @@ gain_report analog_mapper::describe_gains(const channel_state& csi, bool remembe
 
     if (!d_inversion || !(d_inversion->first == csi.statistics))
         d_inversion.emplace(csi.statistics, csi.statistics.inverted(d_settings.threshold));
-    const auto [chance, gain] = d_inversion->second;
+    const auto [chance, gain] = csi.inversion.value_or(d_inversion->second);
     report.mean_gain = gain;
     if (d_settings.long_memory) // every value is sent in the end
         return report;
@@ -96,32 +98,58 @@ gain_report analog_mapper::describe_gains(const channel_state& csi, bool remembe
 void analog_mapper::check(const update& update, const channel_state& csi) const
 {
     if (needs_csi()) {
-        require(csi.subcarriers == d_width, "the csi covers {} subcarriers, but the mapper has {}",
-                csi.subcarriers, d_width);
-        require((update.first_device + update.devices) * d_width <= csi.responses.size(),
-                "device {} is sending, but the csi covers {} devices",
-                update.first_device + update.devices - 1, csi.responses.size() / d_width);
+        require(csi.antennas == 1,
+                "it corrects for one antenna; the Encoder and Decoder blocks combine several");
+        require(csi.responses.size() == update.devices * d_width, "the csi doesn't fit the update");
     }
     if (!d_settings.error_memory)
         return;
-    require(d_memory.empty() || d_memory.size() == update.devices * update.size,
+    const size_t devices = update.devices + update.silent;
+    require(d_memory.empty() || d_memory.size() == devices * update.size,
             "error_memory holds {} values, which doesn't fit an update of {} by {}",
-            d_memory.size(), update.devices, update.size);
+            d_memory.size(), devices, update.size);
     // Checked now, so that a refused update leaves the memory as it was.
     update.require_finite();
+}
+
+void analog_mapper::set_memory(std::vector<float> memory)
+{
+    d_memory = std::move(memory);
+    d_last_round.reset();
+}
+
+void analog_mapper::rewind_memory(uint64_t round)
+{
+    if (d_last_round && round <= *d_last_round)
+        set_memory(round == *d_last_round ? d_earlier_memory : std::vector<float>());
 }
 
 /// Adds the memory to the update, and remembers what this round's silent subcarriers hold back.
 void analog_mapper::apply_memory()
 {
-    d_memory.resize(d_update.devices * d_update.size);
-    d_corrected.resize(d_memory.size());
-    for (size_t row = 0, at = 0; row < d_update.devices; ++row)
-        for (size_t i = 0, k = 0; i < d_update.size; ++i, ++at, k = k + 1 < d_width ? k + 1 : 0) {
-            d_corrected[at] = d_update.values[at] + d_memory[at];
-            const float held = d_settings.long_memory ? d_corrected[at] : d_update.values[at];
-            d_memory[at] = d_weights[row * d_width + k] == complex() ? held : 0;
+    const size_t size = d_update.size;
+    d_last_round = d_update.round;
+    d_earlier_memory.swap(d_memory);
+    if (d_update.silent > 0 || d_earlier_memory.empty())
+        d_memory = d_earlier_memory;
+    d_memory.resize((d_update.devices + d_update.silent) * size);
+    const float* earlier = (d_earlier_memory.empty() ? d_memory : d_earlier_memory).data();
+    d_corrected.resize(d_update.devices * size);
+    std::vector<float> unsent(d_width);
+    for (size_t row = 0; row < d_update.devices; ++row) {
+        for (size_t k = 0; k < d_width; ++k)
+            unsent[k] = d_weights[row * d_width + k] == complex();
+        const size_t own = (d_update.device(row) - d_update.first_device) * size;
+        for (size_t first = 0; first < size; first += d_width) {
+            const size_t count = std::min(d_width, size - first);
+            const float* fresh = d_update.row(row) + first;
+            float* corrected = &d_corrected[row * size + first];
+            std::transform(fresh, fresh + count, earlier + own + first, corrected, std::plus());
+            const float* held = d_settings.long_memory ? corrected : fresh;
+            std::transform(held, held + count, unsent.data(), &d_memory[own + first],
+                           std::multiplies());
         }
+    }
     d_update.values = d_corrected.data();
 }
 
@@ -130,7 +158,7 @@ void analog_mapper::find_weights(const channel_state& csi)
     d_weights.assign(d_update.devices * d_width, 1);
     if (!needs_csi())
         return;
-    const complex* responses = &csi.responses[d_update.first_device * d_width];
+    const complex* responses = csi.responses.data();
     if (d_settings.precorrection == "phase")
         return kernels::cancel_phase(responses, d_weights.size(), d_weights.data());
     for (size_t i = 0; i < d_weights.size(); ++i) {
@@ -148,7 +176,7 @@ double analog_mapper::unscaled_power(size_t row, std::vector<double>& squares) c
                          divide_up(size - std::min(size, 2 * k + 1), per_symbol);
     } else {
         std::fill(squares.begin(), squares.end(), 0);
-        kernels::add_squares(d_update.values + row * size, size, squares.size(), squares.data());
+        kernels::add_squares(d_update.row(row), size, squares.size(), squares.data());
         for (size_t i = squares.size(); i-- > d_width;)
             squares[i - d_width] += squares[i];
     }
@@ -156,7 +184,7 @@ double analog_mapper::unscaled_power(size_t row, std::vector<double>& squares) c
     for (size_t k = 0; k < d_width; ++k)
         energy += squares[k] * std::norm(d_weights[row * d_width + k]);
     if (!std::isfinite(energy))
-        d_update.refuse(d_update.first_device + row);
+        d_update.refuse(row);
     return energy / (plan().symbols(size) * d_width);
 }
 
@@ -166,21 +194,23 @@ size_t analog_mapper::period(size_t values) const
     return values < 64 * d_width ? d_width : std::lcm(d_width, 16);
 }
 
-void analog_mapper::add_in_phase(const burst& burst,
-                                 const std::function<void(size_t, complex*)>& path,
-                                 complex* sums) const
+bool analog_mapper::add_through(const path& path,
+                                const burst& burst,
+                                bool real_only,
+                                complex* sums) const
 {
+    if (!real_only || d_settings.signs())
+        return false;
     std::vector<float> total(burst.values), gains(period(burst.values));
     buffer response(d_width);
-    for (size_t device = burst.device; device < burst.device + burst.devices; ++device) {
-        path(device, response.data());
-        kernels::multiply(response.data(), &d_weights[(device - d_update.first_device) * d_width],
-                          d_width, response.data());
+    for (size_t row = burst.first_row; row < burst.first_row + burst.devices; ++row) {
+        path(row, response.data());
+        kernels::multiply(response.data(), &d_weights[row * d_width], d_width, response.data());
         for (size_t k = 0; k < d_width; ++k)
             gains[k] = response[k].real();
         for (size_t first = d_width; first < gains.size(); first += d_width)
             std::copy_n(gains.data(), d_width, &gains[first]);
-        kernels::add_weighted(d_update.row(device) + burst.first_value, burst.values, gains.data(),
+        kernels::add_weighted(d_update.row(row) + burst.first_value, burst.values, gains.data(),
                               gains.size(), total.data());
     }
     if (d_settings.scramble)
@@ -188,25 +218,26 @@ void analog_mapper::add_in_phase(const burst& burst,
                        total.data());
     for (size_t i = 0; i < total.size(); ++i)
         sums[i] += total[i];
+    return true;
 }
 
-void analog_mapper::map(size_t device, size_t first_value, size_t symbols, complex* out) const
+void analog_mapper::map(size_t row, size_t first_value, size_t symbols, complex* out) const
 {
     std::vector<float> values(symbols * values_per_symbol());
     const size_t given = std::min(values.size(), d_update.size - first_value);
     if (d_settings.signs()) {
         std::vector<uint8_t> codes(given);
-        draw_signs(d_update, d_settings.seed, device, first_value,
-                   d_update.row(device) + first_value, given, given, codes.data());
+        draw_signs(d_update, d_settings.seed, row, first_value, d_update.row(row) + first_value,
+                   given, given, codes.data());
         for (size_t i = 0; i < given; ++i)
             values[i] = float(1 - 2 * int(codes[i] / kernels::code_side));
     } else {
-        std::copy_n(d_update.row(device) + first_value, given, values.data());
+        std::copy_n(d_update.row(row) + first_value, given, values.data());
     }
     if (d_settings.scramble)
         scramble_signs(d_settings.seed, d_update.round, first_value, given, values.data());
 
-    const complex* weights = &d_weights[(device - d_update.first_device) * d_width];
+    const complex* weights = &d_weights[row * d_width];
     const float* next = values.data();
     for (; symbols > 0; --symbols, next += values_per_symbol(), out += d_width)
         if (d_settings.signs())

@@ -9,26 +9,27 @@
 
 namespace gr::aircomp::dsp {
 
-void update::refuse(size_t device) const
+void update::refuse(size_t index) const
 {
-    const float* first = row(device);
+    const float* first = row(index);
     const float* bad = std::find_if(first, first + size, [](float x) { return !std::isfinite(x); });
-    require(bad != first + size, "the update of device {} in round {} overflows", device, round);
+    require(bad != first + size, "the update of device {} in round {} overflows", device(index),
+            round);
     throw std::invalid_argument(
-        fmt::format("the update of device {} in round {} is {} at position {}", device, round,
-                    std::isnan(*bad) ? "NaN" : "infinite", bad - first));
+        fmt::format("the update of device {} in round {} is {} at position {}", device(index),
+                    round, std::isnan(*bad) ? "NaN" : "infinite", bad - first));
 }
 
 void update::require_finite() const
 {
-    for (size_t device = first_device; device < first_device + devices; ++device)
-        if (!std::isfinite(kernels::largest_magnitude(row(device), size)))
-            refuse(device);
+    for (size_t index = 0; index < devices; ++index)
+        if (!std::isfinite(kernels::largest_magnitude(row(index), size)))
+            refuse(index);
 }
 
 burst_plan::burst_plan(const waveform& waveform,
                        size_t values_per_symbol,
-                       const update& update,
+                       const dsp::update& update,
                        access access)
     : d_waveform(waveform), d_update(update), d_access(access),
       d_values_per_symbol(values_per_symbol),
@@ -48,12 +49,13 @@ burst burst_plan::operator[](size_t index) const
     burst.index = index;
     burst.bursts = bursts();
     burst.start = turn * turn_samples() + part * d_waveform.burst_samples(d_waveform.burst_symbols);
-    burst.device = d_update.first_device + turn;
+    burst.first_row = turn;
+    burst.device = d_update.device(turn);
     burst.devices = d_update.devices / d_turns;
     burst.first_value = part * d_values_per_burst;
     burst.values = std::min(d_values_per_burst, d_update.size - burst.first_value);
     burst.size = d_update.size;
-    burst.free_phase = has_free_phases();
+    burst.free_phase = d_access == access::free_phases;
     return burst;
 }
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "kernels/kernels.h"
 #include "require.h"
 #include <gnuradio/aircomp/dsp/channel_model.h>
+#include <gnuradio/aircomp/dsp/receiver_noise.h>
 
 #include <algorithm>
 #include <cmath>
@@ -47,6 +49,7 @@ channel_model::channel_model(const waveform& waveform,
     require_within("devices", devices, 1, max_devices);
     check();
     find_span();
+    d_preserves = find_preserved();
     // Faster than this, the taps would have to be drawn anew within their own length.
     require_within("doppler_hz, for these delays,", settings.doppler_hz, 0,
                    0.5 * d_waveform.stream_rate() / d_span.size());
@@ -86,6 +89,7 @@ void channel_model::check() const
     require_within("devices x antennas x subcarriers",
                    double(d_devices) * s.antennas * d_waveform.subcarriers, 1, 1 << 27);
     require_within("csi_error", s.csi_error, 0, 1e6);
+    require_within("csi_age_s", s.csi_age_s, 0, 1e3);
 }
 
 void channel_model::find_span()
@@ -123,18 +127,18 @@ complex channel_model::free_phase(size_t device) const
     return d_profile.direct < 1 ? 1 : complex(phasor(std::fmod(step * device, 1) / 4));
 }
 
-bool channel_model::is_diagonal() const
-{
-    const auto& offsets = d_settings.carrier_offset_hz;
-    return keeps_symbols_apart() && d_settings.carrier_spread_hz == 0 &&
-           std::all_of(offsets.begin(), offsets.end(), [](double hz) { return hz == 0; });
-}
-
-bool channel_model::keeps_symbols_apart() const
+preserved channel_model::find_preserved() const
 {
     const waveform& w = d_waveform;
-    return d_settings.doppler_hz == 0 && d_span.first >= -long(w.samples(w.advance)) &&
-           d_span.last <= long(w.samples(w.prefix - w.ramp - w.advance));
+    const auto& offsets = d_settings.carrier_offset_hz;
+    const bool fits_prefix = d_span.first >= -long(w.samples(w.advance)) &&
+                             d_span.last <= long(w.samples(w.prefix - w.ramp - w.advance));
+    if (!fits_prefix || d_settings.doppler_hz > 0)
+        return preserved::nothing;
+    const bool has_offsets =
+        d_settings.carrier_spread_hz > 0 ||
+        std::any_of(offsets.begin(), offsets.end(), [](double hz) { return hz != 0; });
+    return has_offsets ? preserved::symbols : preserved::subcarriers;
 }
 
 device_channel
@@ -164,53 +168,72 @@ fading_process channel_model::fading_of(
     return { d_profile, random, doppler(), start, step };
 }
 
-channel_state
-channel_model::state(uint64_t round, size_t antenna, const std::function<void()>& poll)
+channel_state channel_model::state(const update& update, const std::function<void()>& poll)
 {
-    return respond(round, antenna, d_settings.timing_jitter_s, poll);
+    return respond(update, d_settings.timing_jitter_s, 0, poll);
 }
 
-channel_state channel_model::respond(uint64_t round,
-                                     size_t antenna,
+/// The responses `age_s` before the round starts.
+channel_state channel_model::respond(const update& update,
                                      double jitter_s,
+                                     double age_s,
                                      const std::function<void()>& poll)
 {
-    const size_t width = d_waveform.subcarriers, period = d_waveform.fft_samples();
-    channel_state state{ round, width, d_mean_gain, d_statistics,
-                         std::vector<complex>(d_devices * width) };
-    buffer taps(std::max(period, d_span.size()));
-    for (size_t device = 0; device < d_devices; ++device) {
-        if (poll && device % 256 == 255)
-            poll();
-        const device_channel channel{ fading_of(round, device, antenna, 0, 0),
-                                      paths_of(round, device, jitter_s) };
-        if (d_span.size() == 1) { // flat
-            taps[0] = 0;
-            channel.paths->add(channel.fading.gains(), 0, taps.data());
-            std::fill_n(&state.responses[device * width], width, taps[0]);
-            continue;
+    const size_t width = d_waveform.subcarriers;
+    channel_state state{ update.round,
+                         antennas(),
+                         width,
+                         d_mean_gain,
+                         d_statistics,
+                         {},
+                         subcarrier_noise_power(d_waveform, d_settings.snr_db),
+                         !d_settings.distances_m.empty(),
+                         std::vector<complex>(update.devices * antennas() * width) };
+    const double start = -age_s * d_waveform.stream_rate();
+    buffer taps(std::max(d_waveform.fft_samples(), d_span.size()));
+    complex* out = state.responses.data();
+    for (size_t row = 0; row < update.devices; ++row) {
+        const size_t device = update.device(row);
+        const auto paths = paths_of(update.round, device, jitter_s);
+        for (size_t antenna = 0; antenna < antennas(); ++antenna, out += width) {
+            if (poll && (row * antennas() + antenna) % 256 == 255)
+                poll();
+            read_response({ fading_of(update.round, device, antenna, start, 0), paths }, taps, out);
+            if (age_s > 0)
+                kernels::turn(out, complex(phasor(carrier_offset(device) * start)), width, out);
         }
-        clear(taps.data(), taps.size());
-        channel.paths->add(channel.fading.gains(), d_span.first, taps.data());
-        for (size_t i = period; i < taps.size(); ++i) // subcarriers can't tell taps a period apart
-            taps[i % period] += taps[i];
-        d_reader->read(taps.data(), &state.responses[device * width]);
     }
     return state;
 }
 
-channel_state channel_model::estimate(uint64_t round,
+void channel_model::read_response(const device_channel& channel, buffer& taps, complex* out)
+{
+    if (d_span.size() == 1) { // flat
+        taps[0] = 0;
+        channel.paths->add(channel.fading.gains(), 0, taps.data());
+        std::fill_n(out, d_waveform.subcarriers, taps[0]);
+        return;
+    }
+    const size_t period = d_waveform.fft_samples();
+    clear(taps.data(), taps.size());
+    channel.paths->add(channel.fading.gains(), d_span.first, taps.data());
+    for (size_t i = period; i < taps.size(); ++i) // subcarriers can't tell taps a period apart
+        taps[i % period] += taps[i];
+    d_reader->read(taps.data(), out);
+}
+
+channel_state channel_model::estimate(const update& update,
                                       std::optional<channel_state> truth,
                                       const std::function<void()>& poll)
 {
     const double jitter_s = d_settings.csi_sees_jitter ? d_settings.timing_jitter_s : 0;
-    channel_state state = truth && jitter_s == d_settings.timing_jitter_s
-                              ? std::move(*truth)
-                              : respond(round, 0, jitter_s, poll);
-    for (size_t device = 0; device < d_devices; ++device)
-        random_stream(d_seed, purpose::estimation, state.round, device)
-            .add_gaussian(0, d_settings.csi_error, state.subcarriers,
-                          &state.responses[device * state.subcarriers]);
+    const bool is_true = jitter_s == d_settings.timing_jitter_s && d_settings.csi_age_s == 0;
+    channel_state state = truth && is_true ? std::move(*truth)
+                                           : respond(update, jitter_s, d_settings.csi_age_s, poll);
+    const size_t length = state.antennas * state.subcarriers;
+    for (size_t row = 0; row < update.devices; ++row)
+        random_stream(d_seed, purpose::estimation, state.round, update.device(row))
+            .add_gaussian(0, d_settings.csi_error, length, &state.responses[row * length]);
     return state;
 }
 

@@ -24,10 +24,9 @@ energy_detector::energy_detector(const waveform& waveform, const vote_format& fo
     require(!soft || !format.dithers(), "soft needs payload \"vote\"");
 }
 
-size_t energy_detector::start_round(size_t slots)
+void energy_detector::start_round(size_t slots)
 {
     d_energies.assign(2 * slots, 0);
-    return d_format.values_in(slots);
 }
 
 void energy_detector::add(const complex* bins, size_t first_slot, size_t count)
@@ -49,21 +48,24 @@ float energy_detector::window_energy(const complex* bins, size_t bin) const
            kernels::energy(bins, width - wrapped);
 }
 
-bool energy_detector::finish(
-    uint64_t round, size_t antennas, double bound, float* energies, float* aggregate)
+void energy_detector::finish(uint64_t round, size_t antennas, double scale, aggregate& out)
 {
     require(std::isfinite(kernels::largest_magnitude(d_energies.data(), d_energies.size())),
             "the received signal holds NaN or infinity");
     const size_t values = d_format.values_in(d_energies.size() / 2),
                  repetitions = d_format.repetitions;
     const bool dithers = d_format.dithers();
+    const double bound = d_format.bound.value_or(scale);
     double slope = 0, limit = INFINITY;
-    bool is_void = false;
+    out.values.resize(values);
+    out.energies.resize(2 * values);
+    out.is_void = false;
+    float *energies = out.energies.data(), *aggregate = out.values.data();
     if (dithers) {
         unscramble(round);
         const auto [found, error] = contrast();
-        is_void = found <= least_clarity * error;
-        slope = is_void ? 0 : bound / (found * repetitions);
+        out.is_void = found <= least_clarity * error;
+        slope = out.is_void ? 0 : bound / (found * repetitions);
         limit = found < full_clarity * error ? bound : INFINITY;
     }
 
@@ -84,7 +86,6 @@ bool energy_detector::finish(
         else
             aggregate[i] = float((plus > minus) - (plus < minus));
     }
-    return !is_void;
 }
 
 void energy_detector::unscramble(uint64_t round)

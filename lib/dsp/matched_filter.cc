@@ -24,16 +24,26 @@ matched_filter::matched_filter(const waveform& waveform, const analog_format& fo
 {
 }
 
-void matched_filter::add(const complex* subcarriers, size_t count, float* sums) const
+void matched_filter::start_round(const burst& first, size_t antennas, size_t)
+{
+    require(antennas == 1, "it reads one antenna; the Encoder and Decoder blocks combine several");
+    d_sums.assign(first.size, 0);
+}
+
+void matched_filter::add(const burst& burst, const complex* subcarriers, size_t)
 {
     const auto* parts = reinterpret_cast<const float*>(subcarriers);
     const size_t step = d_format.signs() ? 1 : 2;
-    for (size_t i = 0; i < count; ++i)
+    float* sums = &d_sums[burst.first_value];
+    for (size_t i = 0; i < burst.values; ++i)
         sums[i] += parts[i * step];
 }
 
-void matched_filter::finish(const gain_report& report, size_t count, float* sums) const
+void matched_filter::finish(const gain_report& report, aggregate& out)
 {
+    out = { std::move(d_sums), {}, false };
+    const size_t count = out.values.size();
+    float* sums = out.values.data();
     require(report.senders.size() == d_width, "the gain message covers {} subcarriers, not {}",
             report.senders.size(), d_width);
     const double gain = d_unbiased ? report.mean_gain * (1 - report.silence) : 1;

@@ -8,28 +8,6 @@
 #include <map>
 
 namespace gr::aircomp::dsp {
-namespace {
-
-/// Bisects the logarithm of the drive, in which the mean output power only rises.
-float solve_drive(const rapp& amplifier, const std::vector<float>& envelope, double power)
-{
-    const buffer in(envelope.begin(), envelope.end());
-    buffer out(in.size());
-    const auto output_power = [&](double drive) {
-        amplifier.apply(in.data(), in.size(), out.data(), float(drive));
-        return kernels::energy(out.data(), out.size()) / out.size();
-    };
-    double low = 0.1 * std::sqrt(power), high = 1e4 * amplifier.saturation();
-    require(output_power(low) <= power, "the envelope must have unit mean power");
-    require(output_power(high) >= power, "no drive takes this amplifier to so small a backoff_db");
-    while (high > low * (1 + 1e-6)) {
-        const double middle = std::sqrt(low * high);
-        (output_power(middle) < power ? low : high) = middle;
-    }
-    return float(high);
-}
-
-} // namespace
 
 power_control::power_control(const power_settings& settings)
     : d_in_cell(!settings.distances_m.empty())
@@ -45,7 +23,10 @@ power_control::power_control(const power_settings& settings)
         const double nominal_db = d_in_cell ? settings.reference_backoff_db : *settings.backoff_db;
         require(nominal_db >= *settings.backoff_db,
                 "backoff_db, the least allowed, exceeds reference_backoff_db ({})", nominal_db);
-        d_amplifier = amplifier;
+        d_other = settings.amplifier;
+        d_saturation = float(settings.saturation);
+        if (!d_other)
+            d_rapp = amplifier;
         d_nominal_power =
             settings.saturation * settings.saturation * std::pow(10, -nominal_db / 10);
         ceiling = std::pow(10, (nominal_db - *settings.backoff_db) / 10);
@@ -59,10 +40,48 @@ power_control::power_control(const power_settings& settings)
             std::min(ceiling, std::pow(distance_m / settings.reference_distance_m,
                                        settings.compensation_exponent));
         const auto [level, is_new] = drives.try_emplace(relative, float(std::sqrt(relative)));
-        if (is_new && d_amplifier)
-            level->second = solve_drive(amplifier, settings.envelope, relative * d_nominal_power);
+        if (is_new && !is_linear())
+            level->second = solve_drive(settings, relative * d_nominal_power);
         d_levels.push_back({ relative, level->second });
     }
+}
+
+void power_control::amplify(const stage::place& place,
+                            float drive,
+                            complex* samples,
+                            size_t count) const
+{
+    if (d_rapp)
+        return d_rapp->apply(samples, count, samples, drive);
+    if (!d_other)
+        return kernels::scale(samples, drive, count, samples);
+    kernels::scale(samples, drive / d_saturation, count, samples);
+    d_other->apply(place, samples, count);
+    kernels::scale(samples, d_saturation, count, samples);
+}
+
+/// Bisects the logarithm of the drive, over a range in which the mean output power only rises.
+float power_control::solve_drive(const power_settings& settings, double power) const
+{
+    buffer samples;
+    const auto output_power = [&](double drive) {
+        samples.assign(settings.envelope.begin(), settings.envelope.end());
+        amplify({}, float(drive), samples.data(), samples.size());
+        return kernels::energy(samples.data(), samples.size()) / samples.size();
+    };
+    const double most = 1e4 * settings.saturation;
+    double low = 0.1 * std::sqrt(power), high = most;
+    require(output_power(low) <= power,
+            "the envelope must have unit mean power, and the amplifier unit gain");
+    if (d_other) // whose output may fall again when it is overdriven
+        for (high = std::sqrt(power); high < most && output_power(high) < power;)
+            high *= 1.1;
+    require(output_power(high) >= power, "no drive takes this amplifier to so small a backoff_db");
+    while (high > low * (1 + 1e-6)) {
+        const double middle = std::sqrt(low * high);
+        (output_power(middle) < power ? low : high) = middle;
+    }
+    return float(high);
 }
 
 const power_control::level& power_control::level_of(size_t device) const

@@ -7,16 +7,28 @@
 
 namespace gr::aircomp::dsp {
 
-receiver_noise::receiver_noise(const waveform& waveform,
-                               std::optional<double> snr_db,
-                               uint64_t seed)
-    : d_seed(seed)
+namespace {
+
+double noise_power(std::optional<double> snr_db)
 {
     const double level_db = snr_db.value_or(INFINITY);
     require(level_db >= -150, "snr_db must be a number from -150 up, not {}", level_db);
-    const double power = std::pow(10, -level_db / 10);
-    d_sample_power = power * waveform.oversampling;
-    d_subcarrier_power = power * waveform.subcarriers / waveform.fft_size;
+    return std::pow(10, -level_db / 10);
+}
+
+} // namespace
+
+double subcarrier_noise_power(const waveform& waveform, std::optional<double> snr_db)
+{
+    return noise_power(snr_db) * waveform.subcarriers / waveform.fft_size;
+}
+
+receiver_noise::receiver_noise(const waveform& waveform,
+                               std::optional<double> snr_db,
+                               uint64_t seed)
+    : d_seed(seed), d_sample_power(noise_power(snr_db) * waveform.oversampling),
+      d_subcarrier_power(subcarrier_noise_power(waveform, snr_db))
+{
 }
 
 void receiver_noise::add(const burst& burst,

@@ -15,24 +15,37 @@ constexpr size_t step_samples = 2560;
 
 transmitter::transmitter(const waveform& waveform,
                          const mapper& mapper,
-                         const std::vector<complex>& coefficients,
+                         const stages& impairments,
                          const power_control& power)
-    : d_waveform(waveform.checked()), d_mapper(mapper), d_power(power),
+    : d_waveform(waveform.checked()), d_mapper(mapper), d_impairments(impairments), d_power(power),
       d_step(divide_up(step_samples, waveform.symbol_samples())), d_modulator(waveform),
       d_reader(waveform, subcarrier_reader::inverse_gain(waveform), 0),
       d_mapped(d_step * waveform.subcarriers), d_subcarriers(d_mapped.size()),
       d_samples(waveform.burst_samples(d_step))
 {
-    if (!coefficients.empty())
+    if (const auto coefficients = mapper.coefficients(); !coefficients.empty())
         d_shaper.emplace(waveform.subcarriers, coefficients, fdss_shaper::mode::shape);
 }
 
-transmitter::source transmitter::mapped(const burst& burst, size_t device) const
+bool transmitter::all_stages(bool stage::*declares) const
 {
-    return
-        [this, device, first_value = burst.first_value](size_t first, size_t count, complex* out) {
-            d_mapper.map(device, first_value + first * d_mapper.values_per_symbol(), count, out);
-        };
+    const auto& amplifier = d_power.other_amplifier();
+    return (!amplifier || *amplifier.*declares) &&
+           std::all_of(d_impairments.begin(), d_impairments.end(), std::mem_fn(declares));
+}
+
+void transmitter::distort(const stage::place& place, complex* samples, size_t count) const
+{
+    for (const stage& impairment : d_impairments)
+        impairment.apply(place, samples, count);
+    d_power.amplify(place, samples, count);
+}
+
+transmitter::source transmitter::mapped(const burst& burst, size_t row) const
+{
+    return [this, row, first_value = burst.first_value](size_t first, size_t count, complex* out) {
+        d_mapper.map(row, first_value + first * d_mapper.values_per_symbol(), count, out);
+    };
 }
 
 template <typename Use>
@@ -45,31 +58,38 @@ void transmitter::in_steps(size_t symbols, const source& write, const Use& use)
     }
 }
 
-void transmitter::send_samples(const burst& burst, size_t device, const sink& take)
+void transmitter::send_samples(const burst& burst, size_t row, const sink& take)
 {
-    send_samples(symbols_in(burst), mapped(burst, device), device, take);
+    const stage::place place{ burst.round, d_mapper.plan().update().device(row), burst.start };
+    send_samples(symbols_in(burst), mapped(burst, row), place, take);
 }
 
-void transmitter::send_samples(size_t symbols, const source& write, size_t device, const sink& take)
+void transmitter::send_samples(size_t symbols,
+                               const source& write,
+                               const stage::place& place,
+                               const sink& take)
 {
-    complex* samples = d_samples.data();
+    const bool in_pieces = is_pointwise();
+    if (!in_pieces)
+        d_samples.resize(std::max(d_samples.size(), d_waveform.burst_samples(symbols)));
+    complex* const samples = d_samples.data();
     const auto send_until = [&](const complex* end) {
-        if (d_power.amplifier())
-            d_power.amplifier()->apply(samples, end - samples, samples, d_power.drive(device));
-        else
-            kernels::scale(samples, d_power.drive(device), end - samples, samples);
+        distort(place, samples, end - samples);
         take(samples, end - samples);
+        return samples;
     };
-    send_until(d_modulator.head(samples));
+    complex* end = d_modulator.head(samples);
     in_steps(symbols, write, [&](size_t count) {
-        send_until(d_modulator.modulate(shape(d_mapped.data(), count), count, samples));
+        end = d_modulator.modulate(shape(d_mapped.data(), count), count,
+                                   in_pieces ? send_until(end) : end);
     });
-    send_until(d_modulator.tail(samples));
+    send_until(d_modulator.tail(end));
 }
 
-void transmitter::send_symbols(const burst& burst, size_t device, const sink& take)
+void transmitter::send_symbols(const burst& burst, size_t row, const sink& take)
 {
-    in_steps(symbols_in(burst), mapped(burst, device),
+    const size_t device = d_mapper.plan().update().device(row);
+    in_steps(symbols_in(burst), mapped(burst, row),
              [&](size_t count) { take(radiate(d_mapped.data(), count, device), count); });
 }
 
@@ -77,15 +97,14 @@ const complex* transmitter::radiate(const complex* mapped, size_t symbols, size_
 {
     const size_t width = d_waveform.subcarriers, length = d_waveform.fft_samples();
     const complex* shaped = shape(mapped, symbols);
-    if (!d_power.amplifier()) {
+    if (d_power.is_linear() && d_impairments.empty()) {
         kernels::scale(shaped, d_power.drive(device), symbols * width, d_subcarriers.data());
         return d_subcarriers.data();
     }
-    // The amplifier has no memory, so the prefix remains a copy of the body and adds nothing.
+    // Nothing has a memory, so the prefix remains a copy of the body and adds nothing.
     for (size_t symbol = 0; symbol < symbols; ++symbol)
         d_modulator.body(shaped + symbol * width, &d_samples[symbol * length]);
-    d_power.amplifier()->apply(d_samples.data(), symbols * length, d_samples.data(),
-                               d_power.drive(device));
+    distort({ 0, device, 0 }, d_samples.data(), symbols * length);
     for (size_t symbol = 0; symbol < symbols; ++symbol)
         d_reader.read(&d_samples[symbol * length], &d_subcarriers[symbol * width]);
     return d_subcarriers.data();

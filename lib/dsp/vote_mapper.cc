@@ -12,16 +12,17 @@ namespace gr::aircomp::dsp {
 
 void draw_signs(const update& update,
                 uint64_t seed,
-                size_t device,
+                size_t row,
                 size_t first,
                 const float* values,
                 size_t given,
                 size_t count,
                 uint8_t* codes)
 {
-    random_stream(seed, purpose::votes, update.round, device).bytes(first, count, codes);
+    random_stream(seed, purpose::votes, update.round, update.device(row))
+        .bytes(first, count, codes);
     if (!kernels::encode_votes(values, given, codes))
-        update.refuse(device);
+        update.refuse(row);
     for (size_t i = given; i < count; ++i)
         codes[i] &= kernels::code_phase | kernels::code_side;
 }
@@ -35,7 +36,7 @@ vote_mapper::vote_mapper(const waveform& waveform, const vote_settings& settings
             "abstain_below needs payload \"vote\"");
 }
 
-gain_report vote_mapper::start_round(const update& update)
+gain_report vote_mapper::start_round(const update& update, const channel_state&)
 {
     dsp::update slots = update;
     slots.size = update.size == 0 ? 0 : d_settings.slots_for(update.size);
@@ -50,44 +51,47 @@ gain_report vote_mapper::start_round(const update& update)
 
     d_powers.clear();
     if (const float least = float(d_settings.abstain_below); least > 0)
-        for (size_t device = update.first_device; d_powers.size() < update.devices; ++device) {
+        for (size_t row = 0; row < update.devices; ++row) {
             const auto voting =
-                std::count_if(update.row(device), update.row(device + 1),
+                std::count_if(update.row(row), update.row(row + 1),
                               [=](float value) { return std::abs(value) >= least; });
             d_powers.push_back(double(voting) * d_settings.repetitions /
                                round_up(slots.size, values_per_symbol()));
         }
-    return { update.round, update.devices, d_bound, 1, 0, {} };
+    gain_report report;
+    report.round = update.round;
+    report.devices = update.devices;
+    report.scale = d_bound;
+    return report;
 }
 
-double vote_mapper::power(size_t device) const
+const uint8_t* vote_mapper::draw(size_t row, size_t first_slot, size_t count) const
 {
-    return d_powers.empty() ? 1 : d_powers[device - d_update.first_device];
-}
-
-void vote_mapper::draw(size_t device, size_t first_slot, size_t count, uint8_t* codes) const
-{
+    thread_local std::vector<uint8_t> drawn;
+    drawn.resize(std::max(count, drawn.size()));
+    uint8_t* codes = drawn.data();
     const size_t given = std::min(count, d_settings.slots_for(d_update.size) - first_slot);
     const bool as_they_are = d_settings.repetitions == 1 && !d_settings.dithers();
     const std::vector<float> slots =
-        as_they_are ? std::vector<float>() : fill_slots(device, first_slot, given);
-    const float* values = as_they_are ? d_update.row(device) + first_slot : slots.data();
-    draw_signs(d_update, d_settings.seed, device, first_slot, values, given, count, codes);
+        as_they_are ? std::vector<float>() : fill_slots(row, first_slot, given);
+    const float* values = as_they_are ? d_update.row(row) + first_slot : slots.data();
+    draw_signs(d_update, d_settings.seed, row, first_slot, values, given, count, codes);
 
     if (const float least = float(d_settings.abstain_below); least > 0) {
         for (size_t i = 0; i < given; ++i)
             codes[i] = std::abs(values[i]) < least ? kernels::code_silent : codes[i];
         std::fill(codes + given, codes + count, kernels::code_silent);
     }
+    return codes;
 }
 
 /// Numbers whose signs are the slots' votes.
-std::vector<float> vote_mapper::fill_slots(size_t device, size_t first_slot, size_t count) const
+std::vector<float> vote_mapper::fill_slots(size_t row, size_t first_slot, size_t count) const
 {
     const size_t repetitions = d_settings.repetitions, pilots_from = d_update.size * repetitions;
     const size_t carrying = std::min(count, pilots_from - std::min(pilots_from, first_slot));
     std::vector<float> slots(count, 1);
-    const float* value = d_update.row(device) + first_slot / repetitions;
+    const float* value = d_update.row(row) + first_slot / repetitions;
     for (size_t from = 0, to = repetitions - first_slot % repetitions; from < carrying;
          from = to, to += repetitions)
         std::fill(&slots[from], slots.data() + std::min(to, carrying), *value++);
@@ -95,7 +99,7 @@ std::vector<float> vote_mapper::fill_slots(size_t device, size_t first_slot, siz
         return slots;
 
     std::vector<int16_t> dither(carrying);
-    random_stream(d_settings.seed, purpose::dither, d_update.round, device)
+    random_stream(d_settings.seed, purpose::dither, d_update.round, d_update.device(row))
         .bytes(first_slot * sizeof(int16_t), carrying * sizeof(int16_t),
                reinterpret_cast<uint8_t*>(dither.data()));
     const float step = d_bound * 0x1p-15f;
@@ -105,11 +109,15 @@ std::vector<float> vote_mapper::fill_slots(size_t device, size_t first_slot, siz
     return slots;
 }
 
-void vote_mapper::map(size_t device, size_t first_slot, size_t symbols, complex* out) const
+void vote_mapper::map(size_t row, size_t first_slot, size_t symbols, complex* out) const
 {
-    std::vector<uint8_t> codes(symbols * values_per_symbol());
-    draw(device, first_slot, codes.size(), codes.data());
-    d_alphabet.place(codes.data(), symbols, out);
+    d_alphabet.place(draw(row, first_slot, symbols * values_per_symbol()), symbols, out);
+}
+
+void vote_mapper::read_letters(
+    size_t row, size_t first_slot, size_t symbols, uint32_t stride, uint32_t* out) const
+{
+    d_alphabet.read(draw(row, first_slot, symbols * values_per_symbol()), symbols, stride, out);
 }
 
 } // namespace gr::aircomp::dsp

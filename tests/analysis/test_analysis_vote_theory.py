@@ -7,7 +7,7 @@ import pytest
 from gnuradio import aircomp
 from gnuradio.aircomp import analysis
 from gnuradio.aircomp.schemes.catalogue import SCHEMES
-from gnuradio.aircomp.schemes.scheme import VoteScheme
+from gnuradio.aircomp.schemes.votes import VoteScheme
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom

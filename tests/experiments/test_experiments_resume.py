@@ -14,8 +14,8 @@ import pytest
 from click.testing import CliRunner
 from gnuradio import aircomp, gr
 from gnuradio.aircomp.cli import main
-from gnuradio.aircomp.learning.storage import plot, run_folder
-from gnuradio.aircomp.learning.storage.checkpoint import read_checkpoint
+from gnuradio.aircomp.learning.runs import plot, run_folder
+from gnuradio.aircomp.learning.runs.checkpoint import read_checkpoint
 from gnuradio.aircomp.learning.tasks import make_task
 from safetensors.numpy import load_file, save_file
 from support.flowgraphs import run

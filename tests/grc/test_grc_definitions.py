@@ -13,10 +13,12 @@ import pmt
 import pytest
 from gnuradio import aircomp, gr
 from gnuradio.aircomp import _native
+from gnuradio.aircomp.air.settings import PowerSettings
 from gnuradio.aircomp.experiments.settings import Experiment
 from gnuradio.aircomp.learning.settings import TASK_NAMES
-from gnuradio.aircomp.schemes import settings
+from gnuradio.aircomp.link.settings import LinkSettings
 from gnuradio.aircomp.schemes.catalogue import SCHEMES
+from gnuradio.aircomp.settings import groups as settings
 from gnuradio.grc.core import Constants
 from gnuradio.grc.core.generator.top_block import TopBlockGenerator
 from gnuradio.grc.core.platform import Platform
@@ -190,7 +192,7 @@ def test_defaults_equal_those_of_python_and_cpp(name, drop):
     cpp = {
         key: getattr(group(), key) for group in native for key in keywords if hasattr(group, key)
     }
-    python = {key: field.default for key, field in settings.LinkSettings.model_fields.items()}
+    python = {key: field.default for key, field in LinkSettings.model_fields.items()}
     if function.__module__ != _native.__name__:
         python |= {key: p.default for key, p in inspect.signature(function).parameters.items()}
     cpp.pop("sweep", None)  # it gives the number that None stands for
@@ -209,8 +211,8 @@ def test_defaults_equal_those_of_python_and_cpp(name, drop):
         ("waveform", set(settings.WaveformSettings.model_fields)),
         ("learning", set(aircomp.LearningSettings.model_fields)),
         ("fading_mac", set(settings.ChannelSettings.model_fields)),
-        ("power_control", set(settings.PowerSettings.model_fields)),
-        ("link", {*settings.LinkSettings.model_fields} - {*settings.WaveformSettings.model_fields}),
+        ("power_control", set(PowerSettings.model_fields)),
+        ("link", {*LinkSettings.model_fields} - {*settings.WaveformSettings.model_fields}),
     ],
 )
 def test_every_setting_is_offered_under_its_own_name(name, wanted, drop):
@@ -312,7 +314,7 @@ def test_a_slider_reaches_every_setter_even_if_it_has_the_settings_name(name, dr
     setters = {method[4:] for method in set(dir(built)) - set(dir(gr.block)) if "set_" in method}
     live = setters & block.params.keys()
     if name == "link":
-        groups = settings.ChannelSettings, settings.PowerSettings, settings.CellSettings
+        groups = settings.ChannelSettings, PowerSettings, settings.CellSettings
         live = {key for group in groups for key in group.model_fields} - {"fading"}
     for key in live:
         value = block.params[key].to_code()

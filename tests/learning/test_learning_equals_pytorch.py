@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from gnuradio import aircomp
 from gnuradio.aircomp.learning.dataset import Dataset
-from gnuradio.aircomp.learning.storage import plot
+from gnuradio.aircomp.learning.runs import plot
 from safetensors.numpy import load_file
 
 torch = pytest.importorskip("torch")

@@ -11,8 +11,8 @@ import scipy.io
 from click.testing import CliRunner
 from gnuradio import aircomp
 from gnuradio.aircomp.cli import main
+from gnuradio.aircomp.learning.runs import plot
 from gnuradio.aircomp.learning.sources import files
-from gnuradio.aircomp.learning.storage import plot
 from safetensors import safe_open
 
 STORED = Path(__file__).with_name("stored_tables")

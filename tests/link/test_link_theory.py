@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gnuradio import aircomp
 from gnuradio.aircomp.schemes.catalogue import SCHEMES
-from gnuradio.aircomp.schemes.scheme import VoteScheme
+from gnuradio.aircomp.schemes.votes import VoteScheme
 from support import reference
 from support.estimates import assert_mean, updates
 

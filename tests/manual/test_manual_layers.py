@@ -5,7 +5,18 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[2] / "python" / "aircomp"
-LAYERS = ["_native", "runtime", "schemes", "learning analysis", "radio", "experiments", "cli"]
+LAYERS = [
+    "_native",
+    "runtime storage",
+    "settings",
+    "air",
+    "schemes",
+    "link",
+    "sensing learning analysis",
+    "radio",
+    "experiments",
+    "cli",
+]
 HEIGHTS = {name: height for height, names in enumerate(LAYERS) for name in names.split()}
 
 

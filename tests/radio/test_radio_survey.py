@@ -5,7 +5,7 @@ import pmt
 import pytest
 from gnuradio import aircomp, blocks, gr
 from gnuradio.aircomp.radio.survey import _task
-from gnuradio.aircomp.schemes.survey_answers import Answers
+from gnuradio.aircomp.sensing.survey_answers import Answers
 from support.flowgraphs import TIMEOUT_S
 from support.radio import table
 

@@ -28,7 +28,6 @@ from support.processes import output_of
         ("csc-mean", {"abstain_below": 1}, "abstain_below"),
         ("fsk-mv", {"phase_draws": 2}, "spreading"),
         ("sgma", {"repetitions": 2}, "repetitions"),
-        ("sgma", {"antennas": 2}, "antennas"),
     ],
     ids=str,
 )

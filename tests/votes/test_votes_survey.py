@@ -6,8 +6,8 @@ import numpy as np
 import pmt
 import pytest
 from gnuradio import aircomp, blocks, gr
-from gnuradio.aircomp.schemes.survey import Tally
-from gnuradio.aircomp.schemes.survey_answers import Answers
+from gnuradio.aircomp.sensing.survey import Tally
+from gnuradio.aircomp.sensing.survey_answers import Answers
 from hypothesis import given
 from hypothesis import strategies as st
 from support.flowgraphs import run

@@ -21,8 +21,7 @@ public:
 
     static sptr make(const dsp::waveform& waveform = {}, const dsp::analog_settings& settings = {});
 
-    /// What error_memory holds back for the next round. Each run starts with none, or with what was
-    /// set before its start.
+    /// What error_memory holds back for the next round. See dsp::analog_mapper.
     virtual std::vector<float> memory() const = 0;
     virtual void set_memory(std::vector<float> memory) = 0;
 };

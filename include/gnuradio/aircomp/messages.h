@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gnuradio/aircomp/dsp/burst.h>
-#include <gnuradio/aircomp/dsp/channel_model.h>
+#include <gnuradio/aircomp/dsp/channel_state.h>
 #include <gnuradio/aircomp/dsp/gain_report.h>
 #include <pmt/pmt.h>
 
@@ -25,9 +25,10 @@ dsp::gain_report read_gain(const pmt::pmt_t& pdu);
 /// What a receiver knows of a finished round.
 struct round_summary {
     uint64_t round = 0;
-    size_t devices = 0;
+    size_t devices = 0, silent = 0; ///< that sent, and that were left out
     dsp::round_cost cost;
     std::string kind = "sign"; ///< of the aggregate: "sign", "soft" or "mean"
+    bool is_void = false;
 };
 
 pmt::pmt_t write_aggregate(const round_summary& summary, const std::vector<float>& values);

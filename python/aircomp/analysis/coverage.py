@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _native
-from ..schemes.parts import Parts, link_settings
+from ..air.setup import AirSetup
+from ..link.settings import link_settings
 
 
 def range_m(scheme: str = "csc-mv", **settings: Any) -> float:
     """The distance at which a device reaches `backoff_db`, the least allowed (r_p)."""
-    parts = Parts(link_settings(scheme, **settings))
+    parts = AirSetup(link_settings(scheme, **settings))
     given = parts.settings
     as_cell = parts.power() | {"distances_m": given.reference_distance_m}
     _native.PowerLevels(_native.PowerSettings(**as_cell))  # refuses what a link would
@@ -31,10 +32,9 @@ def received_snr_db(
     distances = np.ravel(distances_m)
     if distances.size == 0:
         raise ValueError("distances_m is empty")
-    parts = Parts(link_settings(scheme, **settings, devices=distances.size, distances_m=distances))
-    levels = _native.PowerLevels(_native.PowerSettings(**parts.power()))
-    sent = np.array([levels.relative_power(device) for device in range(distances.size)])
-    gains = _native.path_gains(_native.ChannelSettings(**parts.channel()), distances.size)
+    parts = AirSetup(
+        link_settings(scheme, **settings, devices=distances.size, distances_m=distances)
+    )
     reference_db = math.inf if parts.settings.snr_db is None else parts.settings.snr_db
-    snr_db: NDArray[np.float64] = reference_db + 10 * np.log10(sent * gains**2)
+    snr_db: NDArray[np.float64] = reference_db + 20 * np.log10(parts.arriving_amplitudes())
     return snr_db

@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _native
-from ..schemes.link import Link
-from ..schemes.parts import Parts
-from ..schemes.scheme import VoteScheme
-from ..schemes.shaping import coefficients_for
+from ..air.setup import AirSetup
+from ..link.link import Link
+from ..link.settings import LinkSettings
 from .samples import Samples
 from .sgma_theory import subcarrier_noise_variance
 
@@ -40,8 +39,8 @@ def mean_error(
     rows = np.asarray(values, float)
     if rows.ndim != 2 or rows.size == 0 or not np.isfinite(rows).all():
         raise ValueError("the values must be finite, and have the shape (devices, n)")
-    parts = Parts(Link(scheme, **settings, devices=len(rows)).settings)
-    given, weights = parts.settings, _weights(parts)
+    given = Link(scheme, **settings, devices=len(rows)).settings
+    parts, weights = AirSetup(given), _weights(given)
     window = _despreading(weights, parts.waveform)
     size = max(window.shape[1] * given.antennas, rows.shape[1])
     if not 1 <= draws <= _MOST_WORK / (len(rows) ** 2 * size):
@@ -91,12 +90,12 @@ def _given_channels(
     return mean + (mean * of_contrast - crossed) / contrast**2, variance / contrast**2
 
 
-def _weights(parts: Parts) -> Samples:
+def _weights(given: LinkSettings) -> Samples:
     """The shaper's, at unit mean power."""
-    scheme = parts.scheme
-    if not isinstance(scheme, VoteScheme) or scheme.gives_signs or scheme.spreading is None:
-        raise ValueError(f"the theory needs dithered, spread votes, unlike {parts.settings.scheme}")
-    weights = np.array(coefficients_for(parts.waveform, scheme.spreading))
+    scheme = given.chosen_scheme()
+    weights = np.array(scheme.vote_spreading())
+    if scheme.gives_signs or weights.size == 0:
+        raise ValueError(f"the theory needs dithered, spread votes, unlike {given.scheme}")
     scaled: Samples = weights / np.sqrt(np.mean(np.abs(weights) ** 2))
     return scaled
 
@@ -109,15 +108,12 @@ def _despreading(weights: Samples, waveform: _native.Waveform) -> Samples:
     return matrix
 
 
-def _responses(parts: Parts, draws: int) -> Iterator[Samples]:
+def _responses(parts: AirSetup, draws: int) -> Iterator[Samples]:
     """Random channels as (devices, antennas, subcarriers), with the devices' powers and paths."""
     given, waveform = parts.settings, parts.waveform
     channel = _native.ChannelSettings(**parts.channel())
     profile = _native.DelayProfile(channel)
-    levels = _native.PowerLevels(_native.PowerSettings(**parts.power()))
-    gains = _native.path_gains(channel, given.devices) * np.sqrt(
-        [levels.relative_power(device) for device in range(given.devices)]
-    )
+    gains = parts.arriving_amplitudes()
     slope = -2j * np.pi * _numbers(waveform) * waveform.sample_rate / waveform.fft_size
     paths = np.exp(np.outer(profile.delays_s, slope))
     random = np.random.default_rng(given.seed)

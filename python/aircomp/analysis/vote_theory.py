@@ -7,10 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from ..schemes.link import Link
-from ..schemes.parts import Parts
-from ..schemes.scheme import VoteScheme
-from ..schemes.shaping import coefficients_for
+from ..air.setup import AirSetup
+from ..link.link import Link
 from .samples import Samples, symbol_bodies
 
 _MOST_ENTRIES = 2**24  # of all the covariance matrices together
@@ -30,8 +28,9 @@ def vote_error(
     """
     _require_split(plus, minus)
     link = Link(scheme, **settings, devices=plus + minus)
-    parts = Parts(link.settings)
-    _require_gaussian(link, parts)
+    parts = AirSetup(link.settings)
+    spreading = link.settings.chosen_scheme().vote_spreading()
+    _require_gaussian(link, parts, spreading)
     votes = link.waveform.votes_per_symbol
     symbols = 1 if votes == 1 else symbols
     width = link.waveform.guard_bins + 1
@@ -43,7 +42,7 @@ def vote_error(
         [-1, 1], (plus + minus, symbols, votes)
     )
     signs[:, np.arange(symbols), places] = np.repeat([1, -1], [plus, minus])[:, None]
-    covariances = _covariances(link, parts, signs.reshape(plus + minus, -1), places)
+    covariances = _covariances(link, parts, spreading, signs.reshape(plus + minus, -1), places)
     return float(_probability_negative(covariances, np.repeat([1, -1], width)).mean())
 
 
@@ -100,26 +99,29 @@ def _require_split(plus: int, minus: int) -> None:
         raise ValueError(f"plus and minus must count at least one device, not {plus} and {minus}")
 
 
-def _require_gaussian(link: Link, parts: Parts) -> None:
+def _require_gaussian(link: Link, parts: AirSetup, spreading: list[complex]) -> None:
     given = link.settings
-    if not isinstance(parts.scheme, VoteScheme):
-        raise ValueError(f"{given.scheme} has no energy detector")
-    if parts.scheme.spreading is None or not parts.scheme.gives_signs:
-        raise ValueError(f"the theory is for spread votes, which {given.scheme} doesn't send")
+    if not spreading or link.kind == "mean":
+        raise ValueError(
+            f"the theory is for spread votes and an energy detector, unlike {given.scheme}"
+        )
     if given.repetitions > 1 or given.antennas > 1:
         raise ValueError("the theory is for one repetition and one antenna")
     if _native.DelayProfile(_native.ChannelSettings(**parts.channel())).direct:
         raise ValueError(f"the theory needs Rayleigh fading, which {given.channel} lacks")
-    has_offsets = given.carrier_spread_hz or any(given.carrier_offset_hz)
-    if link.method == "samples" or given.timing_jitter_s or has_offsets:
+    if not link.has_fixed_gains:
         raise ValueError(
             "the theory needs delays that fit the prefix, shortcuts on, and no Doppler,"
-            " carrier offset or timing jitter"
+            " carrier offset, timing jitter or impairment that isn't pointwise"
         )
 
 
 def _covariances(
-    link: Link, parts: Parts, signs: NDArray[np.int_], places: NDArray[np.int_]
+    link: Link,
+    parts: AirSetup,
+    spreading: list[complex],
+    signs: NDArray[np.int_],
+    places: NDArray[np.int_],
 ) -> Samples:
     """For each symbol, the covariance of the bins in the two windows of the vote at its place."""
     waveform, given = link.waveform, link.settings
@@ -131,9 +133,7 @@ def _covariances(
 
     count, span = waveform.subcarriers, 2 * (waveform.guard_bins + 1)
     subcarriers = np.arange(count) - count // 2
-    assert isinstance(parts.scheme, VoteScheme)
-    assert parts.scheme.spreading is not None
-    matched = np.conj(coefficients_for(waveform, parts.scheme.spreading))
+    matched = np.conj(spreading)
     # The bins of any vote are those of the first, once the subcarriers have been turned.
     first_bins = np.arange(span) - waveform.lead_bins
     despread = matched[:, None] * np.exp(2j * np.pi * np.outer(subcarriers, first_bins) / count)

@@ -13,7 +13,6 @@ namespace gr::aircomp::bindings {
 namespace {
 
 using namespace pybind11::literals;
-using complex_array = py::array_t<dsp::complex, py::array::c_style | py::array::forcecast>;
 using messages = std::map<std::string, pmt::pmt_t>;
 
 /// Gives a Python function its samples as an array, and keeps only the text of its exceptions.

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/aircomp/dsp/burst.h>
 #include <gnuradio/block.h>
 
 #include <pybind11/complex.h>
@@ -13,6 +14,15 @@ namespace py = pybind11;
 namespace gr::aircomp::bindings {
 
 using float_array = py::array_t<float, py::array::c_style | py::array::forcecast>;
+
+using complex_array = py::array_t<dsp::complex, py::array::c_style | py::array::forcecast>;
+using number_array = py::array_t<uint32_t, py::array::c_style | py::array::forcecast>;
+
+/// Of `devices` in all, those numbered in `senders`, or all of them, send the rows of `values`.
+dsp::update as_update(const float_array& values,
+                      uint64_t round,
+                      const std::optional<number_array>& senders,
+                      size_t devices);
 
 template <typename Block>
 using block_class = py::class_<Block, gr::block, gr::basic_block, std::shared_ptr<Block>>;
@@ -28,19 +38,8 @@ Settings with(Settings settings, const py::kwargs& changes)
     return settings;
 }
 
-/// Adds memory() and set_memory(), for what a scheme carries from one round to the next.
-template <typename Owner, typename... Bases>
-void def_memory(py::class_<Owner, Bases...>& bound)
-{
-    bound.def("memory", [](const Owner& owner) {
-        const std::vector<float>& memory = owner.memory();
-        return float_array(memory.size(), memory.data());
-    });
-    bound.def("set_memory", [](Owner& owner, const float_array& memory) {
-        owner.set_memory({ memory.data(), memory.data() + memory.size() });
-    });
-}
-
+void bind_callbacks();
+void bind_parts(py::module_& module);
 void bind_settings(py::module_& module);
 void bind_blocks(py::module_& module);
 void bind_message_block(py::module_& module);

@@ -3,6 +3,8 @@
 #include "bindings.h"
 #include <gnuradio/aircomp/analog_mapper.h>
 #include <gnuradio/aircomp/csc_mapper.h>
+#include <gnuradio/aircomp/decoder.h>
+#include <gnuradio/aircomp/encoder.h>
 #include <gnuradio/aircomp/energy_detector_mv.h>
 #include <gnuradio/aircomp/fading_mac.h>
 #include <gnuradio/aircomp/fdss_shaper.h>
@@ -11,6 +13,7 @@
 #include <gnuradio/aircomp/ofdm_modulator.h>
 #include <gnuradio/aircomp/power_control.h>
 #include <gnuradio/aircomp/rapp_pa.h>
+#include <gnuradio/aircomp/stage_chain.h>
 
 namespace gr::aircomp::bindings {
 namespace {
@@ -41,11 +44,27 @@ void bind_transmitters(py::module_& module, const py::arg_v& waveform)
         module, "analog_mapper",
         "Updates to pre-corrected subcarriers. Keywords: payload, precorrection, "
         "threshold, error_memory, orthogonal, scramble, energy_gain, seed.");
-    def_memory(analog);
+    analog.def("state", [](const analog_mapper& block) {
+        const std::vector<float> memory = block.memory();
+        return py::dict("memory"_a = float_array(memory.size(), memory.data()));
+    });
+    analog.def(
+        "restore",
+        [](analog_mapper& block, const py::dict& state) {
+            const auto memory = state.attr("get")("memory", py::tuple()).cast<float_array>();
+            block.set_memory({ memory.data(), memory.data() + memory.size() });
+        },
+        "state"_a);
     analog.def(py::init([](const dsp::waveform& waveform, const py::kwargs& settings) {
                    return analog_mapper::make(waveform, with(dsp::analog_settings(), settings));
                }),
                waveform);
+
+    block_class<encoder>(module, "encoder").def(py::init(&encoder::make), "waveform"_a, "mapper"_a);
+
+    block_class<stage_chain>(module, "stage_chain")
+        .def(py::init(&stage_chain::make), "name"_a, "stages"_a, "at_receiver"_a)
+        .def("set_stages", &stage_chain::set_stages, "stages"_a);
 
     py::enum_<dsp::fdss_shaper::mode>(module, "ShaperMode")
         .value("shape", dsp::fdss_shaper::mode::shape)
@@ -84,13 +103,17 @@ void bind_channel(py::module_& module, const py::arg_v& waveform)
         .def("latency", &fading_mac::latency, "Samples by which an untagged stream lags.")
         .def("set_snr_db", &fading_mac::set_snr_db, "snr_db"_a);
     def_setters(mac, { "rician_k", "doppler_hz", "timing_error_s", "timing_jitter_s",
-                       "carrier_offset_hz", "carrier_spread_hz", "distances_m", "csi_error" });
+                       "carrier_offset_hz", "carrier_spread_hz", "distances_m", "csi_error",
+                       "csi_age_s" });
 }
 
 void bind_receivers(py::module_& module, const py::arg_v& waveform)
 {
     block_class<ofdm_demodulator>(module, "ofdm_demodulator", "Samples to subcarriers.")
         .def(py::init(&ofdm_demodulator::make), waveform);
+
+    block_class<decoder>(module, "decoder")
+        .def(py::init(&decoder::make), "waveform"_a, "sender"_a, "decoder"_a);
 
     block_class<energy_detector_mv>(
         module, "energy_detector_mv",

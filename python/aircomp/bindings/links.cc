@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// The links release the GIL and are not thread-safe; aircomp.Link holds the lock.
+// A link releases the GIL and is not thread-safe; aircomp.Link and aircomp.Air hold the lock.
 
-#include "bindings.h"
+#include "callback.h"
 #include <gnuradio/aircomp/dsp/agreement.h>
-#include <gnuradio/aircomp/dsp/analog_link.h>
-#include <gnuradio/aircomp/dsp/vote_link.h>
+#include <gnuradio/aircomp/dsp/link.h>
 
 #include <boost/thread/thread.hpp>
 
@@ -13,11 +12,7 @@ namespace gr::aircomp::bindings {
 namespace {
 
 using namespace pybind11::literals;
-
-dsp::update as_update(const float_array& values, uint64_t round)
-{
-    return { round, 0, size_t(values.shape(0)), size_t(values.shape(1)), values.data() };
-}
+using senders = std::optional<number_array>;
 
 /// Lets Ctrl-C, or stopping the flowgraph that calls the link, end a long round.
 void poll()
@@ -29,32 +24,24 @@ void poll()
         throw py::error_already_set();
 }
 
-template <typename Link, typename Scheme>
-std::unique_ptr<Link> make_link(dsp::link_settings settings, const Scheme& scheme, bool option)
+dsp::air_settings polling(dsp::air_settings settings)
 {
     settings.poll = poll;
-    return std::make_unique<Link>(settings, scheme, option);
+    return settings;
 }
 
-template <typename Work>
-auto without_gil(const Work& work)
-{
-    const py::gil_scoped_release released;
-    return work();
-}
+using outcome = std::tuple<py::array_t<float>, std::optional<py::array_t<float>>, bool>;
 
-template <typename Link>
-py::class_<Link> link_class(py::module_& module, const char* name)
+outcome run(dsp::link& link, const float_array& values, uint64_t round, const senders& some)
 {
-    return py::class_<Link>(module, name)
-        .def("retune", &Link::retune, "channel"_a, "power"_a)
-        .def_property_readonly("method", &Link::method)
-        .def_property_readonly("values_per_symbol", &Link::values_per_symbol)
-        .def("transmit", [](Link& link, const float_array& values, uint64_t round, size_t device) {
-            const dsp::update update = as_update(values, round);
-            const auto samples = without_gil([&] { return link.transmit(update, device); });
-            return py::array_t<dsp::complex>(samples.size(), samples.data());
-        });
+    const dsp::update update = as_update(values, round, some, link.air().devices());
+    dsp::aggregate out;
+    without_gil([&] { link.run(update, out); });
+    const size_t size = out.values.size();
+    std::optional<py::array_t<float>> energies;
+    if (!out.energies.empty())
+        energies = to_array(std::move(out.energies), { size, 2 });
+    return { to_array(std::move(out.values), { size }), energies, out.is_void };
 }
 
 } // namespace
@@ -63,38 +50,71 @@ void bind_links(py::module_& module)
 {
     py::class_<dsp::agreement>(module, "Agreement")
         .def(py::init([](const float_array& values, const float_array& aggregate, bool of_signs) {
-            if (values.ndim() != 2 || aggregate.size() != values.shape(1))
-                throw py::value_error("the aggregate doesn't have the updates' length");
-            return dsp::agreement(as_update(values, 0), aggregate.data(), of_signs);
-        }))
+                 if (values.ndim() != 2 || aggregate.size() != values.shape(1))
+                     throw py::value_error("the aggregate doesn't have the updates' length");
+                 return dsp::agreement(as_update(values, 0, {}, 0), aggregate.data(), of_signs);
+             }),
+             "values"_a, "aggregate"_a, "of_signs"_a)
         .def_readonly("error", &dsp::agreement::error)
         .def_readonly("possible_error", &dsp::agreement::possible_error)
         .def_readonly("correlation", &dsp::agreement::correlation)
         .def_readonly("evidence", &dsp::agreement::evidence);
 
-    module.def("most_phase_draws", &dsp::vote_alphabet::most_phase_draws, "waveform"_a);
+    module.def(
+        "require_finite",
+        [](const float_array& values, uint64_t round, const senders& some) {
+            as_update(values, round, some, values.shape(0)).require_finite();
+        },
+        "values"_a, "round"_a, "senders"_a);
 
-    // Both run() methods return (aggregate, energies, airtime_s, energy), and votes add `void`.
-    link_class<dsp::vote_link>(module, "VoteLink")
-        .def(py::init(&make_link<dsp::vote_link, dsp::vote_settings>))
-        .def("run", [](dsp::vote_link& link, const float_array& values, uint64_t round) {
-            const dsp::update update = as_update(values, round);
-            float_array votes(update.size), energies({ update.size, size_t{ 2 } });
-            float *vote_data = votes.mutable_data(), *energy_data = energies.mutable_data();
-            const auto cost = without_gil([&] { return link.run(update, vote_data, energy_data); });
-            return py::make_tuple(votes, energies, cost.airtime_s, cost.energy, cost.is_void);
-        });
-
-    auto analog = link_class<dsp::analog_link>(module, "AnalogLink");
-    def_memory(analog);
-    analog.def(py::init(&make_link<dsp::analog_link, dsp::analog_settings>))
-        .def("run", [](dsp::analog_link& link, const float_array& values, uint64_t round) {
-            const dsp::update update = as_update(values, round);
-            float_array estimate(update.size);
-            float* data = estimate.mutable_data();
-            const auto cost = without_gil([&] { return link.run(update, data); });
-            return py::make_tuple(estimate, py::none(), cost.airtime_s, cost.energy);
-        });
+    py::class_<dsp::link>(module, "Link")
+        .def(py::init([](const dsp::air_settings& settings, std::shared_ptr<dsp::mapper> mapper,
+                         std::shared_ptr<dsp::decoder> decoder) {
+                 return std::make_unique<dsp::link>(polling(settings), mapper, decoder);
+             }),
+             "settings"_a, "mapper"_a, "decoder"_a)
+        .def(
+            "retune",
+            [](dsp::link& link, const dsp::air_settings& settings) {
+                link.retune(polling(settings));
+            },
+            "settings"_a)
+        .def_property_readonly("method", &dsp::link::method)
+        .def_property_readonly(
+            "has_fixed_gains",
+            [](dsp::link& link) {
+                return link.air().is_diagonal() && link.air().channel().has_fixed_delays();
+            },
+            "Whether the air only multiplies subcarriers, by gains whose statistics are fixed.")
+        .def("run", &run, "values"_a, "round"_a, "senders"_a = py::none(),
+             "Returns the aggregate, its energies if it has any, and whether it is void.")
+        .def(
+            "cost",
+            [](dsp::link& link) {
+                const dsp::round_cost cost = link.air().cost();
+                return std::pair(cost.airtime_s, cost.energy);
+            },
+            "The last round's airtime and energy.")
+        .def(
+            "channels",
+            [](dsp::link& link, uint64_t round, bool estimated) {
+                const dsp::update everyone{ round, 0, link.air().devices() };
+                return without_gil([&] {
+                    return estimated ? link.air().start_round(everyone, true)
+                                     : link.air().state(everyone);
+                });
+            },
+            "round"_a, "estimated"_a)
+        .def(
+            "transmit",
+            [](dsp::link& link, const float_array& values, uint64_t round, const senders& some,
+               size_t row) {
+                const dsp::update update = as_update(values, round, some, link.air().devices());
+                auto samples = without_gil([&] { return link.transmit(update, row); });
+                const size_t count = samples.size();
+                return to_array(std::move(samples), { count });
+            },
+            "values"_a, "round"_a, "senders"_a, "row"_a);
 }
 
 } // namespace gr::aircomp::bindings

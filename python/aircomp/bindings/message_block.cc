@@ -3,7 +3,7 @@
 // The base of our Python blocks. GNU Radio's own hangs after an exception, can't tell whether a
 // port is connected, and crashes once Python has collected a block that a flowgraph still uses.
 
-#include "bindings.h"
+#include "callback.h"
 #include <gnuradio/aircomp/fallible_block.h>
 #include <gnuradio/aircomp/messages.h>
 #include <gnuradio/aircomp/supervisor.h>
@@ -100,8 +100,7 @@ private:
             if (error.matches(PyExc_InterruptedError) &&
                 boost::this_thread::interruption_requested())
                 return false;
-            throw std::runtime_error(
-                owner.attr("describe")(error.value(), error.trace()).cast<std::string>());
+            throw std::runtime_error(describe(error));
         }
     }
 
@@ -193,8 +192,12 @@ void bind_message_block(py::module_& module)
     module.def("from_f32vector", &view);
     module.def("read_update", [](const pmt::pmt_t& pdu) {
         const dsp::update update = messages::read_update(pdu);
+        std::optional<number_array> senders;
+        if (update.senders)
+            senders.emplace(update.devices, update.senders);
         return py::make_tuple(update.round, update.first_device,
-                              view(pmt::cdr(pdu)).attr("reshape")(update.devices, -1));
+                              view(pmt::cdr(pdu)).attr("reshape")(update.devices, -1), senders,
+                              update.silent);
     });
 }
 

@@ -12,7 +12,9 @@ PYBIND11_MODULE(_native, module)
 
     py::module_::import("gnuradio.gr"); // registers the base classes and the PMT type
 
+    bindings::bind_callbacks();
     bindings::bind_settings(module);
+    bindings::bind_parts(module);
     bindings::bind_blocks(module);
     bindings::bind_message_block(module);
     bindings::bind_links(module);

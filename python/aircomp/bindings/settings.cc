@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "bindings.h"
+#include "callback.h"
 #include <gnuradio/aircomp/dsp/air.h>
 #include <gnuradio/aircomp/dsp/analog_settings.h>
 #include <gnuradio/aircomp/dsp/vote_settings.h>
@@ -30,6 +30,27 @@ void def_numbers(Class& bound, const char* name, std::vector<T> Settings::*field
                 numbers ? std::vector<T>(numbers->data(), numbers->data() + numbers->size())
                         : std::vector<T>();
         });
+}
+
+void bind_stage(py::module_& module)
+{
+    using namespace pybind11::literals;
+    py::class_<stage>(module, "Stage",
+                      "apply(samples, round, radio, start) returns the changed samples.")
+        .def(py::init([](py::function apply, bool pointwise, bool alike) {
+                 const auto call = [apply = shared(apply)](const stage::place& place,
+                                                           complex* samples, size_t count) {
+                     with_gil([&] {
+                         const complex_array result = (*apply)(
+                             complex_array(count, samples), place.round, place.radio, place.start);
+                         if (size_t(result.size()) != count)
+                             throw std::invalid_argument("a stage must keep the number of samples");
+                         std::copy_n(result.data(), count, samples);
+                     });
+                 };
+                 return stage{ call, pointwise, alike };
+             }),
+             "apply"_a, "pointwise"_a, "alike"_a);
 }
 
 void bind_waveform(py::module_& module)
@@ -79,6 +100,7 @@ void bind_channel(py::module_& module)
         .def_readwrite("path_loss_exponent", &channel_settings::path_loss_exponent)
         .def_readwrite("antennas", &channel_settings::antennas)
         .def_readwrite("csi_error", &channel_settings::csi_error)
+        .def_readwrite("csi_age_s", &channel_settings::csi_age_s)
         .def_readwrite("csi_sees_jitter", &channel_settings::csi_sees_jitter);
     def_numbers(bound, "delays_s", &channel_settings::delays_s);
     def_numbers(bound, "powers_db", &channel_settings::powers_db);
@@ -92,6 +114,7 @@ void bind_power(py::module_& module)
     auto bound = settings_class<power_settings>(module, "PowerSettings");
     bound.def_readwrite("backoff_db", &power_settings::backoff_db)
         .def_readwrite("saturation", &power_settings::saturation)
+        .def_readwrite("amplifier", &power_settings::amplifier)
         .def_readwrite("smoothness", &power_settings::smoothness)
         .def_readwrite("reference_distance_m", &power_settings::reference_distance_m)
         .def_readwrite("reference_backoff_db", &power_settings::reference_backoff_db)
@@ -120,6 +143,7 @@ void assign(const py::handle& settings, const py::kwargs& changes)
 
 void bind_settings(py::module_& module)
 {
+    bind_stage(module);
     bind_waveform(module);
     bind_channel(module);
     bind_power(module);
@@ -128,7 +152,8 @@ void bind_settings(py::module_& module)
         .def_readwrite("payload", &vote_format::payload)
         .def_readwrite("repetitions", &vote_format::repetitions)
         .def_readwrite("bound", &vote_format::bound)
-        .def_readwrite("seed", &vote_format::seed);
+        .def_readwrite("seed", &vote_format::seed)
+        .def("slots_for", &vote_format::slots_for, py::arg("values"));
 
     settings_class<vote_settings, vote_format>(module, "VoteSettings")
         .def_readwrite("abstain_below", &vote_settings::abstain_below)
@@ -148,14 +173,16 @@ void bind_settings(py::module_& module)
         .def_readwrite("orthogonal", &analog_settings::orthogonal)
         .def_readwrite("energy_gain", &analog_settings::energy_gain);
 
-    settings_class<link_settings>(module, "LinkSettings")
-        .def_readwrite("waveform", &link_settings::waveform)
-        .def_readwrite("channel", &link_settings::channel)
-        .def_readwrite("power", &link_settings::power)
-        .def_readwrite("devices", &link_settings::devices)
-        .def_readwrite("seed", &link_settings::seed)
-        .def_readwrite("threads", &link_settings::threads)
-        .def_readwrite("shortcuts", &link_settings::shortcuts);
+    settings_class<air_settings>(module, "AirSettings")
+        .def_readwrite("waveform", &air_settings::waveform)
+        .def_readwrite("channel", &air_settings::channel)
+        .def_readwrite("power", &air_settings::power)
+        .def_readwrite("transmitter_stages", &air_settings::transmitter_stages)
+        .def_readwrite("receiver_stages", &air_settings::receiver_stages)
+        .def_readwrite("devices", &air_settings::devices)
+        .def_readwrite("seed", &air_settings::seed)
+        .def_readwrite("threads", &air_settings::threads)
+        .def_readwrite("shortcuts", &air_settings::shortcuts);
 }
 
 } // namespace gr::aircomp::bindings

@@ -7,6 +7,8 @@ import click
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from ..settings.declaration import is_setting
+
 
 class SettingOption(click.Option):
     """A flag for one setting. Its value stays text, for the settings' own types to read."""
@@ -52,7 +54,9 @@ def with_settings(
             taken = {parameter.name for parameter in command.params}
             fields = model.model_fields.items()
             command.params += [
-                SettingOption(name, field, section) for name, field in fields if name not in taken
+                SettingOption(name, field, section)
+                for name, field in fields
+                if is_setting(field) and name not in taken
             ]
         return command
 

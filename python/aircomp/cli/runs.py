@@ -9,8 +9,8 @@ from typing import Any
 import click
 from pydantic import BaseModel
 
+from ..link.settings import SchemeSettings
 from ..runtime.own_code import names_code
-from ..schemes.settings import SchemeSettings
 from .options import SettingsCommand
 
 _SCORES = {"loss": "loss {:.4g}", "accuracy": "accuracy {:.1%}", "test_error": "test error {:.4g}"}
@@ -47,7 +47,7 @@ def given_settings(
 ) -> dict[str, Any]:
     """Those of the file, or of the run to resume, with the flags' in their place."""
     from ..experiments.files import read_experiment, setting_value
-    from ..learning.storage.run_folder import as_begun
+    from ..learning.runs.run_folder import as_begun
 
     flags = {name: setting_value(name, text) for name, text in flags.items() if text is not None}
     if resume and out is None:
@@ -85,7 +85,7 @@ def outcome(latest: dict[str, float], rounds: int) -> str:
 
 def _stored_settings(out: Path, given: set[str]) -> Path | None:
     """The settings file of the run to resume, or None if the flags are to start it."""
-    from ..learning.storage.run_folder import SETTINGS
+    from ..learning.runs.run_folder import SETTINGS
 
     if (out / SETTINGS).exists():
         return out / SETTINGS

@@ -6,17 +6,19 @@ from typing import Any
 import click
 from pydantic import create_model
 
+from ..air.settings import PowerSettings
 from ..experiments.testbed.settings import OF_POWER_CONTROL, BenchSettings, TestbedSettings
 from ..learning.settings import LearningSettings
+from ..link.settings import SchemeSettings
 from ..radio import settings as radio
 from ..radio.virtual.settings import HardwareSettings
-from ..schemes import settings as link
+from ..settings import groups as link
 from .options import with_settings
 from .runs import given_settings, outcome, run_command, scores, telling_how_to_resume
 
 _POWER_FIELDS: dict[str, Any] = {
     name: (field.annotation, field)
-    for name, field in link.PowerSettings.model_fields.items()
+    for name, field in PowerSettings.model_fields.items()
     if name in OF_POWER_CONTROL
 }
 
@@ -27,7 +29,7 @@ _POWER_FIELDS: dict[str, Any] = {
         "Radios": HardwareSettings,
         "Protocol": radio.ProtocolSettings,
         "Rounds": radio.RoundSettings,
-        "Scheme": link.SchemeSettings,
+        "Scheme": SchemeSettings,
         "Learning": LearningSettings,
         "Channel": link.ChannelSettings,
         "Cell": link.CellSettings,
@@ -46,7 +48,7 @@ def testbed(experiment: Path | None, out: Path | None, resume: bool, **flags: An
     from ..experiments.files import validated, with_places
     from ..experiments.testbed.bench import Bench
     from ..experiments.testbed.configure import completed
-    from ..learning.storage.run_folder import numbered_folder
+    from ..learning.runs.run_folder import numbered_folder
     from .device_table import device_table
     from .progress import progress
 

@@ -5,22 +5,25 @@ from typing import Any
 
 import click
 
+from ..air.settings import ImpairmentSettings, PowerSettings
 from ..experiments.settings import Experiment
 from ..learning.settings import LearningSettings
+from ..link.settings import SchemeChoice
 from ..runtime.own_code import short_name
-from ..schemes import settings as link
+from ..settings import groups as link
 from .options import with_settings
 from .runs import given_settings, outcome, run_command, scores, telling_how_to_resume
 
 
 @with_settings(
     {
-        "Scheme": link.CommonSettings,
+        "Scheme": SchemeChoice,
         "Learning": LearningSettings,
         "Votes": link.VoteSettings,
         "Analog values": link.AnalogSettings,
         "Channel": link.ChannelSettings,
-        "Amplifier": link.PowerSettings,
+        "Amplifier": PowerSettings,
+        "Impairments": ImpairmentSettings,
         "Cell": link.CellSettings,
         "Waveform": link.WaveformSettings,
         "Options": Experiment,
@@ -34,7 +37,7 @@ def train(experiment: Path | None, out: Path | None, resume: bool, **flags: Any)
     """
     from ..experiments.files import validated, with_places
     from ..experiments.train import Run
-    from ..learning.storage.run_folder import numbered_folder
+    from ..learning.runs.run_folder import numbered_folder
     from .progress import progress
 
     given = given_settings(Experiment, experiment, out, resume, flags)

@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 
 import yaml
 
-from ..learning.storage.formats import FORMAT
+from ..link.settings import SUITED, SchemeSettings
 from ..runtime.own_code import names_code
 from ..schemes.catalogue import SCHEMES
-from ..schemes.checking import Model, checked, require_known
-from ..schemes.settings import SUITED, SchemeSettings, as_choice
+from ..settings.checking import Model, checked, require_known
+from ..settings.declaration import as_choice
+from ..storage.formats import FORMAT
 from .migrations import migrated
 
 Linked = TypeVar("Linked", bound=SchemeSettings)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..learning.storage.formats import EARLIER_VERSIONS
-from ..learning.storage.migrations import table_as_then
+from ..learning.runs.migrations import table_as_then
 from ..learning.unused import inapplicable
+from ..storage.formats import EARLIER_VERSIONS
 
 
 def migrated(settings: dict[str, Any]) -> dict[str, Any]:

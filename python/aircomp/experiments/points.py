@@ -9,8 +9,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from ..learning.storage.atomic import write_atomically
-from ..learning.storage.formats import FORMAT
+from ..storage.atomic import write_atomically
+from ..storage.formats import FORMAT
 from .workers import Failure, on_cluster, on_local_cores
 
 Progress = Callable[[int, int, str], None]

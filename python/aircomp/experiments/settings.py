@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from ..learning.settings import LearningSettings
-from ..schemes.settings import LinkSettings, in_any_case
+from ..link.settings import LinkSettings
+from ..settings.declaration import in_any_case
 
 
 class Experiment(LinkSettings, LearningSettings):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ..learning.storage.atomic import write_atomically
+from ..storage.atomic import write_atomically
 
 
 def write_table(path: Path, rows: Iterable[Iterable[Any]]) -> None:

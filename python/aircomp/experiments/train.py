@@ -8,21 +8,20 @@ from typing import Any
 from gnuradio import gr
 from threadpoolctl import threadpool_limits
 
-from .. import _native
 from ..learning.devices import Devices
 from ..learning.edge_devices_block import edge_devices
 from ..learning.learner_block import learner
 from ..learning.own_task import build_task
-from ..learning.storage.run_folder import RunFolder, as_begun
+from ..learning.runs.run_folder import RunFolder, as_begun
 from ..learning.task import Task
 from ..learning.tasks import make_task
 from ..learning.training import Metrics, Training
 from ..learning.unused import refuse_inapplicable, refuse_too_late
+from ..link.chain import Chain
+from ..link.link import Link
+from ..link.settings import LinkSettings
 from ..runtime.own_code import BUILT_IN_PYTHON
 from ..runtime.run import run
-from ..schemes.chain import Chain
-from ..schemes.link import Link
-from ..schemes.settings import LinkSettings
 from .files import validated
 from .settings import Experiment
 
@@ -95,7 +94,7 @@ class Run:
         training = self.training = Training(
             task or make_task(self.experiment), self.experiment, self._report
         )
-        training.transmitter = link
+        training.link = link
         devices, everyone = Devices(training.task, self.experiment), range(self.experiment.devices)
 
         def play() -> None:
@@ -115,8 +114,8 @@ class Run:
         server.complains = False
         chain.close_loop(server, edge_devices(self.experiment, task=task))
         self.training = server.training
-        if isinstance(chain.mapper, _native.analog_mapper):
-            self.training.transmitter = chain.mapper
+        if hasattr(chain.mapper, "state"):
+            self.training.link = chain.mapper
         return lambda: run(flowgraph)
 
 

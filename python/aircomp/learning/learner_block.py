@@ -4,15 +4,15 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 
+from ..link.settings import UPDATE_BY_KIND
 from ..runtime.message_block import Pace
 from ..runtime.own_code import BUILT_IN_PYTHON
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
 from ..runtime.round_leader import RoundLeader
-from ..schemes.settings import UPDATE_BY_KIND
 from .arrays import Floats
 from .edge_devices_block import updates_behind
+from .runs.run_folder import RunFolder, numbered_folder, require_free, stored_settings
 from .settings import LearningSettings
-from .storage.run_folder import RunFolder, numbered_folder, require_free, stored_settings
 from .task import Task
 from .tasks import announced_name, make_task
 from .training import Metrics, Training
@@ -89,14 +89,15 @@ class learner(RoundLeader):
 
     def on_aggregate(self, pdu: Pmt) -> None:
         metadata, aggregate = read_pdu(pdu)
-        for name, expected in (
-            ("round", self.training.next_round),
-            ("devices", self._settings.devices),
+        devices = metadata.get("devices", 0) + metadata.get("silent", 0)
+        for name, expected, found in (
+            ("round", self.training.next_round, metadata.get("round")),
+            ("devices", self._settings.devices, devices),
         ):
-            if metadata.get(name) != expected:
+            if found != expected:
                 raise ValueError(
                     f"the ends don't match: it expects {name} = {expected}, but the aggregate has"
-                    f" {metadata.get(name)}"
+                    f" {found}"
                 )
         if self._update is None:
             self._begin(self.training.task, UPDATE_BY_KIND.get(metadata.get("kind", ""), "sign"))

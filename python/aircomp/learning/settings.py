@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import ConfigDict, Field, ValidationInfo, field_validator
 from pydantic_core import PydanticCustomError
 
 from ..runtime.own_code import BUILT_IN_PYTHON, names_code, short_name
-from ..schemes.settings import as_choice
+from ..settings.declaration import Settings, as_choice
 
 TASK_NAMES = ("digits", "softmax", "lasso", "elastic-net", "svm", "lad", "mnist")
 SHARING = ("samples", "partition", "concentration", "batch")
@@ -25,10 +25,10 @@ Averaging = Literal["none", "step-weighted", "k-weighted", "tail"]
 Precision = Literal["float32", "bfloat16"]
 
 
-class LearningSettings(BaseModel):
+class LearningSettings(Settings):
     """What to learn, from which data, with which steps. `None` leaves a choice to the task."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(allow_inf_nan=False)
 
     task: str = Field(
         default="digits",

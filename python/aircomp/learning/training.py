@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..schemes.quality import Quality
+from ..link.quality import Quality
 from .arrays import Floats, State
 from .server import Server
 from .settings import LearningSettings
@@ -15,19 +15,19 @@ from .task import Task
 Metrics = dict[str, float]
 
 
-class Transmitter(Protocol):
-    """A `Link` or an Analog Mapper, whose devices may carry an error memory between rounds."""
+class Remembering(Protocol):
+    """A `Link`, or a block, whose scheme may carry something from round to round."""
 
-    def memory(self) -> Floats: ...
+    def state(self) -> State: ...
 
-    def set_memory(self, memory: ArrayLike) -> None: ...
+    def restore(self, state: State) -> None: ...
 
 
 class Training:
     """Applies each aggregate, adds up airtime and energy, and reports each round's metrics.
 
     Attributes:
-        transmitter: if set, its memory is part of the state.
+        link: if set, its state is part of this one.
         quality: how the aggregates since the start or the resumption compare with the truth.
     """
 
@@ -36,7 +36,7 @@ class Training:
     ) -> None:
         self.task = task
         self.server = Server(task, settings)
-        self.transmitter: Transmitter | None = None
+        self.link: Remembering | None = None
         self.quality = Quality()
         self._rounds = settings.rounds
         self._report = report
@@ -58,18 +58,21 @@ class Training:
 
     def state(self) -> State:
         """All that later rounds depend on. Random numbers need none, being addressed by round."""
-        return self.server.state() | {
-            "airtime_s": np.array(self._airtime_s),
-            "energy": np.array(self._energy),
-            "memory": self.transmitter.memory() if self.transmitter else np.zeros(0, np.float32),
-        }
+        return (
+            self.server.state()
+            | {
+                "airtime_s": np.array(self._airtime_s),
+                "energy": np.array(self._energy),
+            }
+            | (self.link.state() if self.link else {})
+        )
 
     def restore(self, state: State) -> None:
         """Go on from an earlier `state()`."""
         self.server.restore(state)
         self._airtime_s, self._energy = float(state["airtime_s"]), float(state["energy"])
-        if self.transmitter:
-            self.transmitter.set_memory(state["memory"])
+        if self.link:
+            self.link.restore(state)
 
     def advance(
         self,

@@ -9,8 +9,8 @@ import numpy as np
 import pmt
 
 from .. import _native
+from ..link.ends import Ends
 from ..runtime.pdu import Pmt, make_dict
-from ..schemes.scheme import Ends
 from .beacon import RANGING, Arrival
 from .bursts import Clock, Samples, read_capture
 from .control.device_link import DeviceLink

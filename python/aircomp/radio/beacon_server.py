@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ..link.ends import Ends
 from ..runtime.pdu import make_dict
-from ..schemes.scheme import Ends
 from .beacon import RANGING
 from .bursts import Clock, Samples, sink_pdu
 from .control.messages import Feedback

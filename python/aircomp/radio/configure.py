@@ -2,12 +2,10 @@
 
 from typing import Any
 
+from ..air.settings import with_waveform
+from ..link.ends import Ends, ends_of
 from ..runtime.own_code import is_from_python
-from ..schemes.catalogue import find_scheme
-from ..schemes.checking import checked
-from ..schemes.parts import Parts, link_settings
-from ..schemes.scheme import Ends
-from ..schemes.settings import WaveformSettings
+from ..settings.checking import checked
 from .control.addresses import checked_address
 from .settings import RadioSettings
 
@@ -16,9 +14,7 @@ _MOST_ANTENNAS = 32  # as many channels as Companion's USRP Source can have
 
 def radio_settings(waveform: Any = None, **settings: Any) -> RadioSettings:
     """Settings for nodes from keywords, where a `Waveform` may stand for its own."""
-    if waveform is not None:
-        settings = link_settings("csc-mv", waveform).part(WaveformSettings) | settings
-    given = checked(RadioSettings, settings)
+    given = checked(RadioSettings, with_waveform(waveform, **settings))
     checked_ends(given)
     return given
 
@@ -41,11 +37,10 @@ def checked_ends(settings: RadioSettings) -> Ends:
 
 def new_ends(settings: RadioSettings) -> Ends:
     """The scheme's blocks, if it can go on the air."""
-    parts = Parts(settings)
-    ends = parts.scheme.ends(parts.waveform, settings)
+    ends = ends_of(settings)
     if ends is None:
         raise ValueError(f"{settings.scheme} has no waveform, so no radio can send it")
-    if ends.coherent and parts.scheme != find_scheme("sgma"):
+    if ends.coherent and settings.scheme != "sgma":
         raise ValueError(
             "of the schemes that need channel knowledge, only sgma runs on radios,"
             f" not {settings.scheme}"

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..link.ends import Ends
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
-from ..schemes.scheme import Ends
 from .bursts import Samples, csi_pdu, read_header, read_samples, sink_pdu
 from .control.device_link import DeviceLink
 from .control.linked_block import LinkedBlock

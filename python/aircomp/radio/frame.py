@@ -6,7 +6,7 @@ beacon ··· reply delay ··· [pilots, payload] gap [pilots, payload] gap ·�
 from collections.abc import Sequence
 from itertools import accumulate
 
-from ..schemes.parts import Parts
+from ..air.setup import AirSetup
 from .beacon import Beacon
 from .pilots import Pilots
 from .settings import RadioSettings
@@ -22,7 +22,7 @@ _RANGING_REACH = 512
 
 class Frame:
     def __init__(self, settings: RadioSettings) -> None:
-        waveform = Parts(settings).waveform
+        waveform = AirSetup(settings).waveform
         self.rate: float = waveform.stream_rate
         self.beacon = Beacon(waveform)
         self.pilots = Pilots(waveform, settings.devices)

@@ -10,9 +10,9 @@ from typing import Any
 from gnuradio import gr
 
 from .. import _native
-from ..schemes.chain import Chain
-from ..schemes.scheme import Ends
-from ..schemes.settings import LinkSettings
+from ..link.chain import Chain
+from ..link.ends import Ends
+from ..link.settings import LinkSettings
 from .beacon_device import BeaconDevice
 from .beacon_server import BeaconServer
 from .configure import checked_ends

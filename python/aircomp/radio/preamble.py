@@ -6,7 +6,7 @@ radios may lack time stamps, so a second beacon follows: if it is out of place, 
 
 import numpy as np
 
-from ..schemes.scheme import Ends
+from ..link.ends import Ends
 from .beacon import RANGING, Arrival
 from .bursts import Samples
 from .control.messages import Offer

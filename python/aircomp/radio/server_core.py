@@ -4,9 +4,9 @@ import time
 import zlib
 from abc import abstractmethod
 
+from ..link.ends import Ends
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
 from ..schemes.catalogue import find_scheme
-from ..schemes.scheme import Ends
 from .beacon import RANGING
 from .burst_plan import plan_bursts
 from .bursts import Header, Samples, read_capture

@@ -7,8 +7,10 @@ from typing import Any
 
 from pydantic import Field
 
+from ..link.settings import LinkSettings, SchemeSettings
 from ..runtime.own_code import names_code
-from ..schemes.settings import LinkSettings, SchemeSettings, Settings, WaveformSettings
+from ..settings.declaration import Settings
+from ..settings.groups import WaveformSettings
 
 
 class RadioWaveform(WaveformSettings):

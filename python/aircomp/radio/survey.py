@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from ..runtime.message_block import MessageBlock
 from ..runtime.pdu import Pmt, make_pdu, read_pdu, update_pdu
 from ..schemes.catalogue import find_scheme
-from ..schemes.survey import STANDARD_ERROR, Survey
-from ..schemes.survey_answers import Answers, checked_edges
-from ..schemes.survey_block import Surveyor
+from ..sensing.survey import STANDARD_ERROR, Survey
+from ..sensing.survey_answers import Answers, checked_edges
+from ..sensing.survey_block import Surveyor
 from .settings import RadioSettings
 
 

@@ -2,13 +2,10 @@
 
 import sys
 import time
-import traceback
-from types import TracebackType
 
 import pmt
 
 from .. import _native
-from .own_code import own_place
 from .pdu import Pmt
 
 
@@ -45,14 +42,6 @@ class MessageBlock(_native.MessageBlock):
         qt = sys.modules.get("PyQt5.QtCore")
         if qt and _native.fault_count() and (application := qt.QCoreApplication.instance()):
             qt.QMetaObject.invokeMethod(application, "closeAllWindows", qt.Qt.QueuedConnection)
-
-    @staticmethod
-    def describe(error: BaseException, trace: TracebackType | None) -> str:
-        """The text of the fault that an exception in a hook becomes."""
-        if isinstance(error, ValueError | OSError):
-            return f"{error}{own_place(trace)}"
-        place = traceback.extract_tb(trace)[-1]
-        return f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
 
 
 class Pace:

@@ -13,7 +13,7 @@ from typing import Any
 
 _MODULE_PREFIX = "aircomp_own_"
 BUILT_IN_PYTHON = "python"
-"""Stands in a run's settings for a task, and begins the name of a scheme, given as an object."""
+"""Stands in a run's settings for a task, and begins the name of a part, given as an object."""
 
 
 def names_code(setting: object) -> bool:
@@ -24,7 +24,7 @@ def names_code(setting: object) -> bool:
 
 def is_from_python(setting: object) -> bool:
     return isinstance(setting, str) and bool(
-        re.fullmatch(rf"{BUILT_IN_PYTHON}(-[0-9a-f]+-\d+)?", setting)
+        re.fullmatch(rf"{BUILT_IN_PYTHON}(-[0-9a-f]+(-\d+)?)?", setting)
     )
 
 

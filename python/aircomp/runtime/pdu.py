@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _native
 from . import supervision  # noqa: F401  (every block that is written in Python comes by here)
-from .values import as_values
+from .values import as_update
 
 Pmt = Any
 
@@ -33,12 +33,16 @@ def make_pdu(values: ArrayLike, **metadata: int | float | str) -> Pmt:
     return pmt.cons(make_dict(**metadata), _native.to_f32vector(values))
 
 
-def update_pdu(values: ArrayLike, round: int = 1, first_device: int = 0) -> Pmt:
-    """The `update` message for an array with a row for each device."""
-    rows = as_values(values)
-    if rows.ndim != 2:
-        raise ValueError(f"an update needs the shape (devices, values), not {rows.shape}")
-    return make_pdu(rows, round=round, devices=len(rows), first_device=first_device)
+def update_pdu(
+    values: ArrayLike, round: int = 1, first_device: int = 0, active: ArrayLike | None = None
+) -> Pmt:
+    """The `update` message for an array with a row for each device, of which `active` send."""
+    rows, senders, devices = as_update(values, active)
+    entries = {"round": round, "devices": len(rows), "first_device": first_device}
+    if senders is not None:
+        numbers = pmt.init_u32vector(len(senders), (senders + first_device).tolist())
+        entries |= {"silent": devices - len(rows), "senders": numbers}
+    return make_pdu(rows, **entries)
 
 
 def read_pdu(pdu: Pmt) -> tuple[dict[str, Any], NDArray[np.float32]]:

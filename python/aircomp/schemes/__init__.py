@@ -1,1 +1,1 @@
-"""Schemes as choices of parts, and the two ways to run one: `Link` and `Chain`."""
+"""Encoders and decoders, and the schemes that pair them."""

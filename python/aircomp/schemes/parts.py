@@ -1,70 +1,78 @@
-"""Flat settings, sorted into what each part of a link takes."""
+"""The two halves of a scheme, and what they declare. Callers ask that, never a type."""
 
+from abc import abstractmethod
+from collections.abc import Collection
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from .. import _native
-from .catalogue import find_scheme
-from .cell import place_devices
-from .checking import checked
-from .power import envelope
-from .scheme import Scheme
-from .settings import ChannelSettings, LinkSettings, PowerSettings, WaveformSettings
+from ..air.setup import waveform_of
+from ..settings.groups import Kind
+from ..settings.part import Part
+from .round import Round, Symbols
+
+Values = NDArray[np.float32]
 
 
-def link_settings(
-    scheme: str | Scheme, waveform: _native.Waveform | None = None, **settings: Any
-) -> LinkSettings:
-    """Settings from keywords, where a `Waveform` may stand for its own."""
-    if waveform is not None:
-        settings = {
-            name: getattr(waveform, name) for name in WaveformSettings.model_fields
-        } | settings
-    return checked(LinkSettings, {"scheme": scheme, **settings})
-
-
-class Parts:
-    """What `Link` and `Chain` both build from."""
-
-    def __init__(self, settings: LinkSettings, envelope: Any = None) -> None:
-        """`envelope` is that of other parts with the same scheme and waveform."""
-        self.settings = settings
-        self.envelope = envelope
-        self.scheme = find_scheme(settings.scheme)
-        self.waveform = _native.Waveform(**settings.part(WaveformSettings))
-        for name in self.scheme.foreign_settings:
-            if getattr(settings, name) != LinkSettings.model_fields[name].default:
-                raise ValueError(f"{name} doesn't apply to {settings.scheme}")
+class _Half(Part):
+    needs_channel: ClassVar[bool] = False
+    """Whether it reads `round.estimates` or `round.noise_power`."""
 
     @cached_property
-    def distances_m(self) -> tuple[float, ...]:
-        """Each device's distance, or none without a cell."""
-        given = self.settings
-        if given.cell_radius_m is None:
-            return given.distances_m
-        if given.distances_m:
-            raise ValueError("give cell_radius_m or distances_m, not both")
-        return tuple(
-            place_devices(
-                given.devices, given.cell_radius_m, given.reference_distance_m, given.seed
-            )
-        )
+    def waveform(self) -> _native.Waveform:
+        return waveform_of(self.link)
 
-    def channel(self) -> dict[str, Any]:
-        """The keywords of the Fading MAC."""
-        return self.settings.part(ChannelSettings) | self._cell()
+    def blocks(self) -> list[Any]:
+        """If it is compiled, and has streaming blocks of its own: those that lead from the `update`
+        to the samples, or from the samples to the `aggregate`."""
+        return []
 
-    def power(self) -> dict[str, Any]:
-        """The keywords of Power Control."""
-        keywords = self.settings.part(PowerSettings) | self._cell()
-        if self.settings.backoff_db is not None and self.scheme.has_waveform:
-            if self.envelope is None:
-                self.envelope = envelope(self.settings, self.waveform)
-            keywords["envelope"] = self.envelope
-        return keywords
 
-    def _cell(self) -> dict[str, Any]:
-        return {
-            "distances_m": self.distances_m,
-            "reference_distance_m": self.settings.reference_distance_m,
-        }
+class Encoder(_Half):
+    """Turns the devices' values into symbols."""
+
+    common_gain: ClassVar[Literal["mean", "peak"] | None] = "mean"
+    """The link scales all devices' symbols by one gain, so that their mean power, or the strongest
+    device's, is 1, and undoes that for the decoder. With None, it sends them as they are."""
+    free_phases: ClassVar[bool] = False
+    """Whether the devices' carriers are not locked, so that even on `awgn` their phases differ."""
+    sends_gain: ClassVar[bool] = True
+    """Whether the first of its own `blocks` has a `gain` for the decoder's."""
+    has_guard: ClassVar[bool] = False
+    """Whether a delay does harm once it passes the waveform's `guard`, and not only its prefix."""
+
+    @abstractmethod
+    def encode(self, values: Values, round: Round) -> ArrayLike:
+        """From (devices, size) values to (devices, count, subcarriers) symbols or, if it has an
+        alphabet, to (devices, count) letters."""
+
+    def alphabet(self) -> ArrayLike | None:
+        """If it sends few different symbols: a row of subcarriers for each letter, of unit mean
+        power. The link then amplifies each letter once, and applies no common gain."""
+        return None
+
+    def suited(self, left_open: Collection[str]) -> dict[str, Any]:
+        """Values that suit the link, for any of these settings that the user left open."""
+        return {}
+
+    def compiled(self) -> _native.Mapper | None:
+        """A new mapper in C++ that does what `encode` does, if there is one."""
+        return None
+
+
+class Decoder(_Half):
+    """Turns the received symbols into the aggregate."""
+
+    kind: ClassVar[Kind] = "mean"
+    """What the aggregate holds: the "mean", the majority's "sign", or "soft" votes from −1 to 1."""
+
+    @abstractmethod
+    def decode(self, received: Symbols, round: Round) -> ArrayLike:
+        """From (antennas, count, subcarriers) symbols to `round.size` values."""
+
+    def compiled(self) -> _native.Decoder | None:
+        """A new decoder in C++ that does what `decode` does, if there is one."""
+        return None

@@ -11,10 +11,12 @@
 namespace gr::aircomp::dsp {
 
 /// What all links share.
-struct link_settings {
+struct air_settings {
     dsp::waveform waveform;
     channel_settings channel;
     power_settings power;
+    stages transmitter_stages; ///< between each device's modulator and its power control
+    stages receiver_stages;    ///< at each antenna, after the noise
     int devices = 10;
     uint64_t seed = 1;
     int threads = 1;       ///< the most to use on a large round; results don't depend on it
@@ -37,33 +39,41 @@ public:
         buffer samples, received;
     };
 
-    using sender = std::function<void(size_t device, const transmitter::sink&)>;
+    using sender = std::function<void(size_t row, const transmitter::sink&)>;
 
-    /// The mapper must outlive this. See transmitter for the coefficients.
-    air(const link_settings& settings, const mapper& mapper, std::vector<complex> coefficients);
+    /// The mapper must outlive this.
+    air(const air_settings& settings, const mapper& mapper);
     air(const air&) = delete;
 
-    /// Whether bursts are computed on their subcarriers, which is exact for this channel.
-    bool is_diagonal() const { return d_diagonal; }
-    std::string method() const { return d_diagonal ? "subcarriers" : "samples"; }
+    /// The least of what the channel, the amplifier and the impairments declare. Every shortcut
+    /// follows from it.
+    preserved preserves() const { return d_preserves; }
+    bool is_diagonal() const { return d_preserves == preserved::subcarriers; }
 
-    const link_settings& settings() const { return d_settings; }
+    /// Whether devices with the same drive send the same samples for the same symbols.
+    bool has_alike_devices() const { return d_workers[0]->transmitter.is_alike(); }
+
+    const air_settings& settings() const { return d_settings; }
     const channel_model& channel() const { return d_channel; }
     size_t devices() const { return d_channel.devices(); }
     size_t antennas() const { return d_channel.antennas(); }
     size_t threads() const { return size_t(d_settings.threads); }
     const power_control& power() const { return d_power; }
 
-    /// Draws the round's channels.
-    void start_round(const update& update, bool free_phases);
+    /// Draws the channels of an update's senders, and returns the estimates if they are wanted.
+    channel_state start_round(const update& update, bool estimates);
 
-    /// The devices' estimate of this round's channels to the first antenna.
-    channel_state estimate();
+    /// The same senders' true channels.
+    channel_state state(const update& update);
 
-    /// From a device's amplifier to the demodulator, padded with zeros as the table kernel needs.
-    const complex* response(size_t device, size_t antenna) const
+    /// Readies for the bursts of the round that the mapper has now started.
+    void start_bursts();
+
+    /// If it is diagonal: from a row's amplifier to the demodulator, padded with zeros as the table
+    /// kernel needs.
+    const complex* response(size_t row, size_t antenna) const
     {
-        return &d_responses[(antenna * devices() + device) * d_stride];
+        return &d_responses[(row * antennas() + antenna) * d_stride];
     }
 
     /// The worker of that number, which is made on first use. Not for use inside in_parallel().
@@ -74,41 +84,37 @@ public:
     void in_parallel(size_t parts, const std::function<void(worker&, size_t)>& job);
 
     /// Returns a burst's symbols as the demodulator delivers them. They last until the worker's
-    /// next.
-    const complex* carry(worker& worker, const burst& burst) const;
+    /// next. With `real_only`, their imaginary parts may be wrong.
+    const complex* carry(worker& worker, const burst& burst, bool real_only) const;
 
-    /// The same where the caller has a quicker way to add up the devices'
-    /// symbols.
-    const complex* carry(worker& worker,
-                         const burst& burst,
-                         const std::function<void(complex*)>& add_devices) const;
+    /// The same where the caller has a quicker way to add up the devices' symbols.
+    const complex* carry_sum(worker& worker,
+                             const burst& burst,
+                             const std::function<void(complex*)>& add_devices) const;
 
-    /// Takes a burst of `symbols` symbols sample by sample, as send(device, sink) gives them.
+    /// Takes a burst of `symbols` symbols sample by sample, as send(row, sink) gives them.
     const complex* propagate(
         worker& worker, const burst& burst, size_t symbols, const sender& send, bool noisy) const;
 
     /// Of the round that the mapper holds.
     round_cost cost() const;
 
-    /// A device's whole round, as samples at its amplifier's output.
-    std::vector<complex> samples(size_t device);
+    /// A row's whole round, as samples at its amplifier's output.
+    std::vector<complex> samples(size_t row);
 
 private:
     /// Throws if the round is being abandoned. It is cheap enough to call for every device.
     void check_in(const worker& worker) const;
 
-    link_settings d_settings;
+    air_settings d_settings;
     const mapper& d_mapper;
-    std::vector<complex> d_coefficients;
     power_control d_power;
     channel_model d_channel;
     receiver_noise d_noise;
-    bool d_diagonal;
+    preserved d_preserves;
     float d_gain; ///< takes the nominal power to 1, as the Fading MAC does
     size_t d_stride;
     buffer d_responses;
-    uint64_t d_round = 0;
-    std::optional<channel_state> d_first_antenna;
     std::atomic<bool> d_is_abandoned = false;
     mutable std::chrono::steady_clock::time_point d_poll_due;
     std::vector<std::unique_ptr<worker>> d_workers;

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/aircomp/dsp/burst.h>
+#include <gnuradio/aircomp/dsp/channel_state.h>
 #include <gnuradio/aircomp/dsp/delay_line.h>
 #include <gnuradio/aircomp/dsp/fading.h>
-#include <gnuradio/aircomp/dsp/fading_statistics.h>
 #include <gnuradio/aircomp/dsp/ofdm_demodulator.h>
 
 #include <functional>
@@ -11,13 +12,11 @@
 
 namespace gr::aircomp::dsp {
 
-/// The fading of every device at the start of a round, without the path loss.
-struct channel_state {
-    uint64_t round = 0;
-    size_t subcarriers = 0;
-    double mean_gain = 1; ///< see fading_statistics::phase_gain()
-    fading_statistics statistics;
-    std::vector<complex> responses; ///< a row of subcarriers for each device
+/// How much of a signal's structure something leaves intact. Each level includes those before it.
+enum class preserved {
+    nothing,
+    symbols,     ///< what is received of a symbol depends only on it, and on one phase for it
+    subcarriers, ///< each subcarrier is multiplied by a gain that holds for the round
 };
 
 /// One device's channel in one round.
@@ -57,34 +56,34 @@ public:
     /// exactly.
     complex free_phase(size_t device) const;
 
-    /// Whether each subcarrier of a symbol is only multiplied by a gain that holds for the round.
-    bool is_diagonal() const;
+    preserved preserves() const { return d_preserves; }
 
-    /// The same but for carrier offsets: no symbol reaches into the next one's window, and the taps
-    /// hold.
-    bool keeps_symbols_apart() const;
+    /// Whether the delays are the same in every round.
+    bool has_fixed_delays() const { return d_settings.timing_jitter_s == 0; }
 
     /// See fading_process for `start` and `step`.
     device_channel
     draw(uint64_t round, size_t device, size_t antenna, double start = 0, double step = 0) const;
 
-    /// The true responses. `poll` is called between devices, and may throw.
-    channel_state state(uint64_t round, size_t antenna, const std::function<void()>& poll = {});
+    /// The true responses of an update's senders. `poll` is called between devices, and may throw.
+    channel_state state(const update& update, const std::function<void()>& poll = {});
 
-    /// What the devices know of the first antenna's. `truth` is its state(), if that is at hand.
-    channel_state estimate(uint64_t round,
+    /// What is known of them. `truth` is their state(), if that is at hand.
+    channel_state estimate(const update& update,
                            std::optional<channel_state> truth = {},
                            const std::function<void()>& poll = {});
 
 private:
     void check() const;
     void find_span();
+    preserved find_preserved() const;
     std::shared_ptr<const delay_line>
     paths_of(uint64_t round, size_t device, double jitter_s) const;
     fading_process
     fading_of(uint64_t round, size_t device, size_t antenna, double start, double step) const;
     channel_state
-    respond(uint64_t round, size_t antenna, double jitter_s, const std::function<void()>& poll);
+    respond(const update& update, double jitter_s, double age_s, const std::function<void()>& poll);
+    void read_response(const device_channel& channel, buffer& taps, complex* out);
 
     waveform d_waveform;
     channel_settings d_settings;
@@ -93,6 +92,7 @@ private:
     uint64_t d_seed;
     fading_statistics d_statistics;
     double d_mean_gain;
+    preserved d_preserves;
     delay_line::span d_span{ 0, 0 };
     std::shared_ptr<const delay_line> d_common_paths; ///< if all have the same timing, jitter aside
     std::optional<subcarrier_reader> d_reader;

@@ -34,6 +34,7 @@ struct channel_settings {
     int antennas = 1; ///< of the receiver, each with fading and noise of its own
 
     double csi_error = 0;         ///< variance of the error of each subcarrier's estimate
+    double csi_age_s = 0;         ///< how long before the round the channel was estimated
     bool csi_sees_jitter = false; ///< if not, the jitter arises after the channel was estimated
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/aircomp/dsp/decoder.h>
 #include <gnuradio/aircomp/dsp/vote_settings.h>
 
 namespace gr::aircomp::dsp {
@@ -18,18 +19,18 @@ public:
     std::string signature() const { return d_format.signature(d_layout); }
     std::string kind() const { return d_format.dithers() ? "mean" : d_soft ? "soft" : "sign"; }
 
-    /// Forgets the last round, and returns the new one's number of values.
-    size_t start_round(size_t slots);
+    /// Forgets the last round.
+    void start_round(size_t slots);
 
     /// Takes one antenna's symbols of bins for `count` slots. Threads may add different slots at
     /// once.
     void add(const complex* bins, size_t first_slot, size_t count);
 
-    /// For each value, writes the mean energies for +1 and for -1, in units of one device's vote,
-    /// and the aggregate: the majority, which is 0 for equal energies, or the mean of dithered
-    /// values within `bound`. Throws std::invalid_argument if an energy is not finite.
-    /// Returns false if the round is void: its pilots were lost, and the aggregate is all zeros.
-    bool finish(uint64_t round, size_t antennas, double bound, float* energies, float* aggregate);
+    /// For each value, gives the mean energies for +1 and for -1, in units of one device's vote,
+    /// and the majority, which is 0 for equal energies, or the mean of dithered values. `scale` is
+    /// their bound, unless the format has one. A round whose pilots were lost is void. Throws
+    /// std::invalid_argument if an energy is not finite.
+    void finish(uint64_t round, size_t antennas, double scale, aggregate& out);
 
 private:
     float window_energy(const complex* bins, size_t bin) const;

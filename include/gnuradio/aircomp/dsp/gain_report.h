@@ -3,6 +3,7 @@
 
 #include <gnuradio/aircomp/dsp/types.h>
 
+#include <string>
 #include <vector>
 
 namespace gr::aircomp::dsp {
@@ -15,7 +16,9 @@ struct gain_report {
     double mean_gain = 1; ///< the mean factor that pre-correction and memory leave on a value
     double silence = 0;   ///< the chance that none of the devices sends a given value
     std::vector<float>
-        senders; ///< of an analog round: by how many each subcarrier's sum is divided
+        senders;       ///< of an analog round: by how many each subcarrier's sum is divided
+    size_t values = 0; ///< in a device's update
+    std::string side;  ///< whatever else the encoder tells its decoder
 
     /// Joins the report of other devices in the same round.
     void merge(const gain_report& other);

@@ -2,31 +2,73 @@
 #pragma once
 
 #include <gnuradio/aircomp/dsp/burst.h>
+#include <gnuradio/aircomp/dsp/channel_state.h>
+#include <gnuradio/aircomp/dsp/gain_report.h>
 
+#include <functional>
 #include <optional>
 
 namespace gr::aircomp::dsp {
 
-/// Turns a round's update into symbols of `subcarriers` numbers each, of unit mean power.
-/// Each kind of mapper starts a round in its own way; the update must outlive the round.
+/// The sample side of a scheme's encoder: it turns a round's update into symbols of `subcarriers`
+/// numbers each, of unit mean power. One that declares nothing optional gets no shortcut.
 class mapper
 {
 public:
+    /// The response from a row's mapper to the demodulator, one number for each subcarrier.
+    using path = std::function<void(size_t row, complex* out)>;
+
     virtual ~mapper() = default;
-
-    const burst_plan& plan() const { return d_plan.value(); }
-
-    /// Writes `symbols` symbols of a device, the first of which starts with value `first_value`.
-    /// Throws std::invalid_argument if a value is not finite. Threads may share a mapper for this.
-    virtual void map(size_t device, size_t first_value, size_t symbols, complex* out) const = 0;
 
     virtual size_t values_per_symbol() const = 0;
 
-    /// A device's mean power over its symbols in this round.
-    virtual double power(size_t device) const = 0;
-
     /// What the receiver must agree on, as "name=value" words.
     virtual std::string signature() const = 0;
+
+    virtual bool needs_csi() const { return false; }
+
+    /// Whether the receiver needs what start_round() returns.
+    virtual bool sends_gain() const = 0;
+
+    /// The shaping that follows, as in fdss_shaper; with none, the symbols are the subcarriers.
+    virtual std::vector<complex> coefficients() const { return {}; }
+
+    /// `csi` has the senders' rows, if needs_csi(). The update must outlive the round.
+    virtual gain_report start_round(const update& update, const channel_state& csi) = 0;
+
+    const burst_plan& plan() const { return d_plan.value(); }
+
+    /// Writes `symbols` symbols of a row, the first of which starts with value `first_value`.
+    /// Throws std::invalid_argument if a value is not finite. Threads may share a mapper for this.
+    virtual void map(size_t row, size_t first_value, size_t symbols, complex* out) const = 0;
+
+    /// A row's mean power over its symbols in this round.
+    virtual double power(size_t row) const = 0;
+
+    /// The number of different symbols, if there are few enough to list. Such a mapper also has
+    /// spell(), which writes a letter's symbol, and read_letters(), which writes `stride` times the
+    /// letter of each symbol that map() would.
+    virtual std::optional<size_t> letters() const { return {}; }
+    virtual void spell(size_t /* letter */, complex* /* out */) const {}
+    virtual void read_letters(size_t /* row */,
+                              size_t /* first_value */,
+                              size_t /* symbols */,
+                              uint32_t /* stride */,
+                              uint32_t* /* out */) const
+    {
+    }
+
+    /// Adds what map() would deliver through linear paths, for all of a burst's devices, or returns
+    /// false if it has no quicker way. With `real_only`, the imaginary parts may be left out.
+    virtual bool
+    add_through(const path&, const burst&, bool /* real_only */, complex* /* sums */) const
+    {
+        return false;
+    }
+
+    /// What it carries into the next round: empty before the first, or else a row for each device.
+    virtual std::vector<float> memory() const { return {}; }
+    virtual void set_memory(std::vector<float>) {}
 
 protected:
     update d_update;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gnuradio/aircomp/dsp/rapp.h>
+#include <gnuradio/aircomp/dsp/stage.h>
 
 #include <optional>
 #include <vector>
@@ -13,6 +14,10 @@ struct power_settings {
     std::optional<double> backoff_db = 3.3;
     double saturation = 1;
     double smoothness = 3;
+
+    /// Takes the place of Rapp's curve. It has a gain of 1 for weak signals and saturates at 1, and
+    /// is scaled to `saturation`.
+    std::optional<stage> amplifier;
 
     /// Equally likely amplitudes of the unit-power input, on which the compression depends.
     std::vector<float> envelope = { 1 };
@@ -30,8 +35,16 @@ class power_control
 public:
     explicit power_control(const power_settings& settings);
 
-    /// None if it is linear.
-    const std::optional<rapp>& amplifier() const { return d_amplifier; }
+    bool is_linear() const { return !d_rapp && !d_other; }
+
+    /// The amplifier, unless it is linear or Rapp's, which are pointwise and alike.
+    const std::optional<stage>& other_amplifier() const { return d_other; }
+
+    /// Drives and amplifies a device's samples.
+    void amplify(const stage::place& place, complex* samples, size_t count) const
+    {
+        amplify(place, drive(place.radio), samples, count);
+    }
 
     /// The amplifier's mean output power for a device at the reference distance.
     double nominal_power() const { return d_nominal_power; }
@@ -50,7 +63,12 @@ private:
 
     const level& level_of(size_t device) const;
 
-    std::optional<rapp> d_amplifier;
+    void amplify(const stage::place& place, float drive, complex* samples, size_t count) const;
+    float solve_drive(const power_settings& settings, double power) const;
+
+    std::optional<rapp> d_rapp;
+    std::optional<stage> d_other;
+    float d_saturation = 1;
     double d_nominal_power = 1;
     bool d_in_cell;
     std::vector<level> d_levels;

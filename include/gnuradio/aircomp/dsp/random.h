@@ -16,6 +16,7 @@ enum class purpose : uint64_t {
     scrambling = 7,
     dither = 8,
     phases = 9,
+    encoder = 10, ///< whatever an encoder in NumPy draws for its devices
 };
 
 /// Random numbers by address: each is a function of (seed, purpose, round, device, position), so it

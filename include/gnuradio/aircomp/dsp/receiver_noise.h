@@ -6,6 +6,9 @@
 
 namespace gr::aircomp::dsp {
 
+/// What the demodulator delivers of receiver_noise, on each subcarrier.
+double subcarrier_noise_power(const waveform& waveform, std::optional<double> snr_db);
+
 /// White Gaussian noise, `snr_db` below unit power in a bandwidth of sample_rate.
 class receiver_noise
 {

@@ -12,7 +12,7 @@
 namespace gr::aircomp::dsp {
 
 /// A device's chain from the mapper to the amplifier, a few symbols at a time so that it stays in
-/// the cache. Each thread needs its own. The mapper and the power control must outlive it.
+/// the cache. Each thread needs its own. What it is given must outlive it.
 class transmitter
 {
 public:
@@ -20,20 +20,25 @@ public:
 
     using source = std::function<void(size_t first_symbol, size_t count, complex* out)>;
 
-    /// Without `coefficients`, the mapper's symbols are the subcarriers.
     transmitter(const waveform& waveform,
                 const mapper& mapper,
-                const std::vector<complex>& coefficients,
+                const stages& impairments,
                 const power_control& power);
 
-    /// Hands a device's burst to `take` in pieces, as samples at the amplifier's output.
-    void send_samples(const burst& burst, size_t device, const sink& take);
+    /// Whether its impairments and amplifier are all pointwise, and all alike.
+    bool is_pointwise() const { return all_stages(&stage::is_pointwise); }
+    bool is_alike() const { return all_stages(&stage::is_alike); }
+
+    /// Hands a row's burst to `take` in pieces, as samples at the amplifier's output.
+    void send_samples(const burst& burst, size_t row, const sink& take);
 
     /// The same for a burst of other symbols than the mapper's.
-    void send_samples(size_t symbols, const source& write, size_t device, const sink& take);
+    void
+    send_samples(size_t symbols, const source& write, const stage::place& place, const sink& take);
 
-    /// A mapper's burst as symbols: what the used subcarriers hold at the amplifier's output.
-    void send_symbols(const burst& burst, size_t device, const sink& take);
+    /// A mapper's burst as symbols: what the used subcarriers hold at the amplifier's output. This
+    /// and the next need is_pointwise().
+    void send_symbols(const burst& burst, size_t row, const sink& take);
 
     /// One step of send_symbols(), from the mapper's symbols on. The result lasts until the next
     /// call.
@@ -44,7 +49,9 @@ private:
     {
         return divide_up(burst.values, d_mapper.values_per_symbol());
     }
-    source mapped(const burst& burst, size_t device) const;
+    source mapped(const burst& burst, size_t row) const;
+    bool all_stages(bool stage::*declares) const;
+    void distort(const stage::place& place, complex* samples, size_t count) const;
 
     /// Calls use(count) with each step's symbols in d_mapped.
     template <typename Use>
@@ -54,6 +61,7 @@ private:
 
     waveform d_waveform;
     const mapper& d_mapper;
+    const stages& d_impairments;
     const power_control& d_power;
     size_t d_step; ///< the most symbols at a time
     std::optional<fdss_shaper> d_shaper;

@@ -10,8 +10,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...air.cell import place_devices
 from ...learning.sources.mnist import load_mnist
-from ...schemes.cell import place_devices
 from ..statistics import draw_band, mean_interval
 from .curves import accuracy_curve
 from .report import Report

@@ -8,7 +8,7 @@ import numpy as np
 
 from ... import _native, analysis
 from ...learning.arrays import Doubles, Floats
-from ...schemes.link import Link
+from ...link.link import Link
 
 LIMIT_DB = -22.0
 SYMBOLS_PER_ROUND = 60  # short rounds, so that channel inversion meets many channels

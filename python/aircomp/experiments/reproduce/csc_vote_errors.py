@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from ... import analysis
-from ...schemes.link import Link
+from ...link.link import Link
 from ..statistics import mean_interval
 from .report import Report
 

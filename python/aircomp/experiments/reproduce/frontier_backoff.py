@@ -7,9 +7,8 @@ import numpy as np
 from matplotlib.ticker import ScalarFormatter
 
 from ... import analysis
+from ...link.link import Link
 from ...schemes.catalogue import SCHEMES
-from ...schemes.link import Link
-from ...schemes.scheme import VoteScheme
 from .report import Report
 
 LIMIT_DB = -22.0
@@ -39,7 +38,7 @@ _MOST_SELECTED_VOTES = 13  # the search doubles with each
 def least_backoff_db(scheme: str, **settings: Any) -> float:
     """In the default band, for Gaussian values and no inversion. Infinite if none suffices."""
     link = Link(scheme, **settings, devices=1, channel="awgn", backoff_db=None, threads=1)
-    symbols = _SYMBOLS if isinstance(SCHEMES[scheme], VoteScheme) else _ANALOG_SYMBOLS
+    symbols = _SYMBOLS if not SCHEMES[scheme].needs_channel else _ANALOG_SYMBOLS
     count = symbols * link.values_per_symbol // link.settings.repetitions
     samples = link.transmit(np.random.default_rng(1).standard_normal((1, count)))
     return analysis.least_backoff_db(samples, limit_db=LIMIT_DB)
@@ -73,7 +72,7 @@ def draw_backoffs(report: Report) -> None:
 
 def _backoffs_db(scheme: str, votes: tuple[int, ...]) -> dict[int, float]:
     """By the votes or values in a symbol."""
-    if not isinstance(SCHEMES[scheme], VoteScheme):
+    if SCHEMES[scheme].needs_channel:
         return {Link(scheme, threads=1).values_per_symbol: least_backoff_db(scheme)}
     return {
         count: least_backoff_db(scheme, votes_per_symbol=count)

@@ -8,7 +8,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from ...learning.storage.figures import saved_figure
+from ...storage.figures import saved_figure
 from ..points import Point, Progress, run_points
 from ..tables import write_table
 

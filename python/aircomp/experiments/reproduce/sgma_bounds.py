@@ -14,7 +14,7 @@ from ...learning.linear.losses import Penalty
 from ...learning.server import Server
 from ...learning.settings import LearningSettings
 from ...learning.task import Task
-from ...schemes.link import Link
+from ...link.link import Link
 from ..statistics import draw_band, mean_interval
 from .report import Report
 from .sgma_methods import shown_rounds

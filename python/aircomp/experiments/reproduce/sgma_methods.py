@@ -10,8 +10,8 @@ import numpy as np
 from ...analysis.sgma_theory import snr_db_for_noise
 from ...learning.server import Server
 from ...learning.settings import LearningSettings
-from ...schemes.link import Link
-from ...schemes.settings import WaveformSettings
+from ...link.link import Link
+from ...settings.groups import WaveformSettings
 from .sgma_regression import Regression
 
 _FIRST_STEP = 1 / 64

@@ -13,8 +13,8 @@ from ...learning.linear.scaling import Scaling
 from ...learning.linear.task import LinearTask
 from ...learning.partitions import partition
 from ...learning.settings import LearningSettings
-from ...learning.storage.atomic import write_atomically
 from ...learning.task import Task
+from ...storage.atomic import write_atomically
 
 
 def save_regression(data: Dataset, nodes: int, l1: float, l2: float, folder: Path) -> Path:

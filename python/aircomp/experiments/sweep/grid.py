@@ -10,7 +10,7 @@ from typing import Any, get_origin
 from pydantic import BaseModel, ConfigDict, Field
 
 from ...runtime.own_code import names_code
-from ...schemes.settings import in_any_case
+from ...settings.declaration import in_any_case
 from ..files import read_settings, validated
 from .measures import MEASURES
 

@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import Field
 
 from ...learning.training import Metrics
+from ...link.link import Link
+from ...link.settings import LinkSettings
 from ...runtime.own_code import names_code
 from ...schemes.catalogue import find_scheme
-from ...schemes.link import Link
-from ...schemes.settings import LinkSettings
 from ..settings import Experiment
 from ..train import Run
 from .own_files import own_files

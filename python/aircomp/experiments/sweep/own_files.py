@@ -10,8 +10,8 @@ from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
-from ...learning.storage.fingerprint import fingerprint
 from ...runtime.own_code import forget_files
+from ...storage.fingerprint import fingerprint
 
 _NOT_THE_USERS = (
     *("/proc/", "/sys/", "/dev/", "/etc/", "/usr/lib/", "/usr/share/"),

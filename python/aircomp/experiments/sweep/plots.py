@@ -10,8 +10,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...learning.storage.figures import saved_figure
 from ...runtime.own_code import names_code
+from ...storage.figures import saved_figure
 from ..statistics import Interval, draw_band, mean_interval
 
 Done = list[tuple[dict[str, Any], dict[str, Any]]]

@@ -5,11 +5,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ...learning.runs.migrations import first_fingerprint
 from ...learning.settings import LearningSettings
-from ...learning.storage.fingerprint import fingerprint
-from ...learning.storage.migrations import first_fingerprint
 from ...learning.unused import inapplicable
 from ...runtime.own_code import names_code
+from ...storage.fingerprint import fingerprint
 from ..folders import claim_folder
 from ..points import PointsFailed, Progress, earlier_points, result_path, run_points
 from ..tables import write_table

@@ -9,7 +9,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
-from ...learning.storage.run_folder import as_begun
+from ...learning.runs.run_folder import as_begun
 from ...learning.training import Metrics
 from ...radio.control.link import log
 from ...radio.frame import TICK_S

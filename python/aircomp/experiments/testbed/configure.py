@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
+from ...air.setup import AirSetup
 from ...learning.tasks import make_task
 from ...radio.configure import checked_ends
 from ...radio.settings import ControlSettings
-from ...schemes.parts import Parts
 from .settings import MOST_DEVICES, OF_POWER_CONTROL, TestbedSettings
 
 
@@ -39,7 +39,7 @@ def refuse_unused(settings: TestbedSettings) -> None:
     reasons |= dict.fromkeys(
         ("csi_error", "csi_sees_jitter", "unbiased"), "its server measures the channels"
     )
-    if not Parts(settings).distances_m:
+    if not AirSetup(settings).distances_m:
         reasons |= dict.fromkeys(OF_POWER_CONTROL, "that sets only the power control of a cell")
     if settings.clock_errors_ppm and settings.ppm:
         reasons["ppm"] = "clock_errors_ppm gives each error"

@@ -11,8 +11,8 @@ from ...learning.edge_devices_block import edge_devices
 from ...learning.learner_block import learner
 from ...radio.logbook import Observer
 from ...radio.survey import survey_sensor, survey_server
-from ...schemes.survey import Survey
-from ...schemes.survey_answers import Doubles
+from ...sensing.survey import Survey
+from ...sensing.survey_answers import Doubles
 from .settings import TestbedSettings
 
 

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from ...learning.settings import LearningSettings
 from ...radio.virtual.settings import VirtualSettings
-from ...schemes.settings import Name, Settings
+from ...settings.declaration import Name, Settings
 
 MOST_DEVICES = 64
 OF_POWER_CONTROL = "backoff_db", "reference_backoff_db", "compensation_exponent"

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from ...learning.settings import LearningSettings
 from ...radio.logbook import Row
 from ...radio.settings import RadioSettings
-from ...schemes.checking import checked
-from ...schemes.survey import STANDARD_ERROR, Survey
-from ...schemes.survey_answers import Answers, checked_edges
+from ...sensing.survey import STANDARD_ERROR, Survey
+from ...sensing.survey_answers import Answers, checked_edges
+from ...settings.checking import checked
 from .bench import Bench
 from .jobs import SurveyJob
 from .settings import TestbedSettings

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...schemes.checking import checked, require_known
+from ...settings.checking import checked, require_known
 from ..arrays import Indices
 from ..dataset import Dataset
 from ..settings import TABLE, LearningSettings

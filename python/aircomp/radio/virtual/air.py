@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ... import _native
-from ...schemes.parts import Parts
+from ...air.setup import AirSetup
 from ..burst_plan import plan_bursts
 from ..bursts import Samples, chain_pdu, read_samples
 from ..frame import TICK_S, Frame
@@ -39,7 +39,7 @@ _OF_THE_UPLINK = (
 class _Direction(Pipeline):
     """A Fading MAC. Those of one seed give a device the same fading."""
 
-    def __init__(self, parts: Parts, channel: dict[str, Any]) -> None:
+    def __init__(self, parts: AirSetup, channel: dict[str, Any]) -> None:
         given = parts.settings
         mac = _native.fading_mac(parts.waveform, given.devices, given.seed, **channel)
         self.source = _native.pdu_to_burst()
@@ -55,7 +55,7 @@ class Air(ExitStack):
 
     def __init__(self, settings: VirtualSettings, tap: Tap | None = None) -> None:
         super().__init__()
-        parts = Parts(settings)
+        parts = AirSetup(settings)
         channel = parts.channel() | {"snr_db": None}  # each radio adds its own noise
         both_ways = {name: channel[name] for name in channel.keys() - _OF_THE_UPLINK}
         self._uplink, self._downlink = _Direction(parts, channel), _Direction(parts, both_ways)

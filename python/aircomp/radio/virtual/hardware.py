@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import _native
-from ...schemes.parts import Parts
+from ...air.setup import AirSetup
 from .settings import MODELS, VirtualSettings
 
 # Typical of a calibrated direct-conversion radio that is tuned without an LO offset.
@@ -61,4 +61,6 @@ class Hardware:
             2j * np.pi * random.random(2)
         )
         seed, bits = int(random.integers(2**63)), MODELS[settings.radio].bits
-        return _native.FrontEnd(Parts(settings).waveform, snr_db, seed, gain, image, leakage, bits)
+        return _native.FrontEnd(
+            AirSetup(settings).waveform, snr_db, seed, gain, image, leakage, bits
+        )

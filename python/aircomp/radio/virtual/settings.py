@@ -4,7 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from ...schemes.settings import Numbers, Settings, in_any_case
+from ...settings.declaration import Numbers, Settings, in_any_case
 from ..settings import RadioSettings
 
 MOST_PPM = 100

@@ -1,0 +1,1 @@
+"""Everything between the encoders' symbols and the decoder's: hardware, channel and noise."""

@@ -1,0 +1,129 @@
+"""The air alone: every device's symbols in, every antenna's out."""
+
+import threading
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _native
+from ..runtime.values import senders_of
+from ..settings.checking import checked
+from .settings import AirSettings, with_waveform
+from .setup import AirSetup
+
+Symbols = NDArray[np.complex64]
+
+# Equally likely amplitudes of a Gaussian signal, which OFDM nearly is.
+_RAYLEIGH = np.sqrt(-np.log(1 - (np.arange(1024) + 0.5) / 1024))
+
+
+class Air:
+    """Modulators, impairments, amplifiers, channels, noise and demodulators, set as for `Link`.
+
+        air = Air(devices=6, channel="epa", antennas=4, snr_db=10, seed=1)
+        received = air(symbols, round=1)  # (devices, count, subcarriers) to (antennas, count, ...)
+
+    `snr_db` and `backoff_db` hold for symbols of unit mean power, and the latter for a Gaussian
+    signal. Without noise, amplifier and impairments, and with delays inside the prefix, the result
+    is the sum over the devices of `response(round)` times their symbols.
+
+    Attributes:
+        settings: all settings, with their defaults.
+        round: the number of the last round; the first is 1.
+    """
+
+    def __init__(self, **settings: Any) -> None:
+        self.settings = checked(AirSettings, with_waveform(**settings))
+        self._setup = AirSetup(self.settings)
+        self.waveform = self._setup.waveform
+        self.round = 0
+        self._lock = threading.Lock()
+        self._hatch = hatch = _Hatch()
+        self._engine = _native.Link(
+            self._setup.native(_RAYLEIGH),
+            _native.SymbolMapper(self.waveform, hatch.send),
+            _native.SymbolDecoder(self.waveform, 1, "mean", hatch.receive),
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuilt, (dict(self.settings), self.round)
+
+    @property
+    def method(self) -> str:
+        """How rounds are computed: "subcarriers" or "samples"."""
+        return self._engine.method
+
+    @cached_property
+    def noise_power(self) -> float:
+        """On each subcarrier of each antenna."""
+        return self._channels(0, estimated=False).noise_power
+
+    def response(self, round: int) -> Symbols:
+        """The true channel as the round starts, with the path loss and the power control, in the
+        shape (devices, antennas, subcarriers)."""
+        return self._channels(round, estimated=False).responses * self._amplitudes
+
+    def estimate(self, round: int) -> Symbols:
+        """What is known of it, under `csi_error`, `csi_age_s` and `csi_sees_jitter`."""
+        return self._channels(round, estimated=True).responses * self._amplitudes
+
+    def __call__(
+        self, symbols: ArrayLike, round: int | None = None, active: ArrayLike | None = None
+    ) -> Symbols:
+        """Run the next round, or the one with that number. Only `active` devices send."""
+        sent, devices = np.asarray(symbols, np.complex64), self.settings.devices
+        if (
+            sent.ndim != 3
+            or sent.shape[::2] != (devices, self.settings.subcarriers)
+            or not sent.size
+        ):
+            raise ValueError(
+                f"the symbols must have the shape ({devices}, count, {self.settings.subcarriers}),"
+                f" not {sent.shape}"
+            )
+        senders = senders_of(active, devices)
+        with self._lock:
+            number = next_round(self.round, round)
+            self._hatch.symbols = sent if senders is None else sent[senders]
+            self._engine.run(np.zeros((len(self._hatch.symbols), 1), np.float32), number, senders)
+            self.round = number
+            return self._hatch.take()
+
+    @cached_property
+    def _amplitudes(self) -> NDArray[np.float32]:
+        return self._setup.arriving_amplitudes().astype(np.float32)[:, None, None]
+
+    def _channels(self, round: int, estimated: bool) -> _native.ChannelState:
+        with self._lock:
+            return self._engine.channels(next_round(0, round), estimated)
+
+
+def next_round(last: int, given: int | None) -> int:
+    if given is not None and given < 0:
+        raise ValueError(f"round must be 0 or more, not {given}")
+    return last + 1 if given is None else given
+
+
+def _rebuilt(settings: dict[str, Any], round: int) -> Air:
+    air = Air(**settings)
+    air.round = round
+    return air
+
+
+class _Hatch:
+    """Stands in for encoder and decoder: symbols go in by it, and the received ones come out."""
+
+    symbols: Symbols
+
+    def send(self, *_: object) -> tuple[Symbols, _native.GainReport]:
+        return self.symbols, _native.GainReport()
+
+    def receive(self, received: Symbols, *_: object) -> tuple[tuple[()], bool]:
+        self.symbols = received
+        return (), False
+
+    def take(self) -> Symbols:
+        received: Symbols = vars(self).pop("symbols")
+        return received

@@ -1,0 +1,26 @@
+"""Rapp's solid-state amplifier, which has a kernel of its own."""
+
+from typing import Any
+
+from ...settings.declaration import setting
+from ..stage import Amplifier, Place, Samples
+
+
+class Rapp(Amplifier):
+    """y = x / (1 + |x|^2p)^(1/2p)"""
+
+    smoothness: float = setting(3.0, "Smoothness of the Rapp curve (p).")
+
+    pointwise = alike = True
+
+    def apply(self, samples: Samples, place: Place) -> Samples:
+        from ... import _native
+
+        return _native.Rapp(1, self.smoothness).apply(samples, 1)
+
+    def keywords(self) -> dict[str, Any]:
+        return (
+            {"smoothness": self.smoothness}
+            if type(self).apply is Rapp.apply
+            else super().keywords()
+        )

@@ -1,0 +1,98 @@
+"""The settings of the air, with those that its parts declare. Light to import."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import BeforeValidator
+
+from ..settings.declaration import Settings, setting
+from ..settings.groups import CellSettings, ChannelSettings, CommonSettings, WaveformSettings
+from ..settings.part import chosen, named, settings_of
+from .amplifiers import AMPLIFIERS
+from .impairments import IMPAIRMENTS
+from .stage import Amplifier, Impairment
+
+if TYPE_CHECKING:
+    AmplifiersSettings = Settings
+    ImpairmentsSettings = Settings
+else:
+    AmplifiersSettings = settings_of("AmplifiersSettings", map(type, AMPLIFIERS.values()))
+    ImpairmentsSettings = settings_of("ImpairmentsSettings", map(type, IMPAIRMENTS))
+
+
+def _each_named(value: Any) -> Any:
+    return tuple(map(named, value if isinstance(value, list | tuple) else [value] if value else ()))
+
+
+def _amplifier(name: Any) -> Amplifier:
+    return chosen("amplifier", name, Amplifier, AMPLIFIERS)  # type: ignore[type-abstract]
+
+
+def _own_impairments(names: Any) -> list[Impairment]:
+    return [chosen("impairments", name, Impairment, {}) for name in _each_named(names)]  # type: ignore[type-abstract]
+
+
+class PowerSettings(AmplifiersSettings):
+    backoff_db: float | None = setting(
+        None,
+        "Output back-off, in a cell the least allowed; none is a linear amplifier"
+        " (default: 3.3 for chirps, else none).",
+    )
+    amplifier: Annotated[Any, BeforeValidator(named)] = setting(
+        "rapp", f"The amplifier: {' or '.join(AMPLIFIERS)}."
+    )
+    saturation: float = setting(1.0, "The amplifier's largest amplitude.")
+    reference_backoff_db: float = setting(30.0, "Back-off at the reference distance of a cell.")
+    compensation_exponent: float = setting(
+        4.0, "In a cell, power rises with distance to this power."
+    )
+
+    @classmethod
+    def chosen_parts(cls, given: Mapping[str, Any]) -> list[Settings]:
+        return [*super().chosen_parts(given), _amplifier(given.get("amplifier", "rapp"))]
+
+    def chosen_amplifier(self) -> Amplifier:
+        amplifier = _amplifier(self.amplifier).under(self)
+        for name, field in AmplifiersSettings.model_fields.items():
+            if getattr(self, name) != field.default and name not in amplifier.settings():
+                raise ValueError(f"{name} doesn't apply to the amplifier {self.amplifier}")
+        if self.backoff_db is None and self.amplifier != "rapp":
+            raise ValueError("amplifier needs a backoff_db, as none stands for a linear one")
+        return amplifier
+
+
+class ImpairmentSettings(ImpairmentsSettings):
+    impairments: Annotated[tuple[Any, ...], BeforeValidator(_each_named)] = ()
+    """One's own, as objects. Only Python can give them."""
+
+    @classmethod
+    def chosen_parts(cls, given: Mapping[str, Any]) -> list[Settings]:
+        return [*super().chosen_parts(given), *_own_impairments(given.get("impairments"))]
+
+    def chosen_impairments(self, side: str) -> list[Impairment]:
+        own = _own_impairments(self.impairments)
+        switched_on = [
+            part
+            for part in IMPAIRMENTS
+            if any(getattr(self, name) != off for name, off in part.settings().items())
+            and type(part) not in map(type, own)
+        ]
+        return [part.under(self) for part in [*switched_on, *own] if part.side == side]
+
+
+class AirSettings(
+    CellSettings,
+    PowerSettings,
+    ImpairmentSettings,
+    ChannelSettings,
+    WaveformSettings,
+    CommonSettings,
+):
+    """Everything between the devices' symbols and the server's."""
+
+
+def with_waveform(waveform: Any = None, **settings: Any) -> dict[str, Any]:
+    """Keywords among which a `Waveform` may stand for its own settings."""
+    if waveform is None:
+        return settings
+    return {name: getattr(waveform, name) for name in WaveformSettings.model_fields} | settings

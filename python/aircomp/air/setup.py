@@ -1,0 +1,86 @@
+"""The air's settings, as the compiled classes take them."""
+
+import os
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _native
+from ..settings.groups import ChannelSettings, WaveformSettings
+from .cell import place_devices
+from .settings import AirSettings
+
+
+def waveform_of(settings: WaveformSettings) -> _native.Waveform:
+    return _native.Waveform(**settings.part(WaveformSettings))
+
+
+class AirSetup:
+    """What `Air`, `Link` and `Chain` all build from."""
+
+    def __init__(self, settings: AirSettings) -> None:
+        self.settings = settings
+        self.waveform = waveform_of(settings)
+
+    @cached_property
+    def distances_m(self) -> tuple[float, ...]:
+        """Each device's distance, or none without a cell."""
+        given = self.settings
+        if given.cell_radius_m is None:
+            return given.distances_m
+        if given.distances_m:
+            raise ValueError("give cell_radius_m or distances_m, not both")
+        return tuple(
+            place_devices(
+                given.devices, given.cell_radius_m, given.reference_distance_m, given.seed
+            )
+        )
+
+    def channel(self) -> dict[str, Any]:
+        """The keywords of the Fading MAC."""
+        return self.settings.part(ChannelSettings) | self._cell()
+
+    def power(self, envelope: ArrayLike = 1) -> dict[str, Any]:
+        """The keywords of the compiled Power Control, for a signal with these amplitudes."""
+        names = "backoff_db", "saturation", "reference_backoff_db", "compensation_exponent"
+        own = {name: getattr(self.settings, name) for name in names}
+        return (
+            own
+            | self.settings.chosen_amplifier().keywords()
+            | self._cell()
+            | {"envelope": envelope}
+        )
+
+    def stages(self, side: str) -> list[_native.Stage]:
+        return [part.native() for part in self.settings.chosen_impairments(side)]
+
+    def native(self, envelope: ArrayLike = 1) -> _native.AirSettings:
+        given = self.settings
+        return _native.AirSettings(
+            waveform=self.waveform,
+            channel=_native.ChannelSettings(**self.channel()),
+            power=_native.PowerSettings(**self.power(envelope)),
+            transmitter_stages=self.stages("transmitter"),
+            receiver_stages=self.stages("receiver"),
+            devices=given.devices,
+            seed=given.seed,
+            threads=len(os.sched_getaffinity(0)) if given.threads is None else given.threads,
+            shortcuts=given.shortcuts,
+        )
+
+    def arriving_amplitudes(self) -> NDArray[np.float64]:
+        """What power control and path loss leave of each device's unit amplitude."""
+        levels = _native.PowerLevels(_native.PowerSettings(**self.power()))
+        sent = np.sqrt([levels.relative_power(device) for device in range(self.settings.devices)])
+        amplitudes: NDArray[np.float64] = sent * _native.path_gains(
+            _native.ChannelSettings(**self.channel()), self.settings.devices
+        )
+        return amplitudes
+
+    def _cell(self) -> dict[str, Any]:
+        return {
+            "distances_m": self.distances_m,
+            "reference_distance_m": self.settings.reference_distance_m,
+        }

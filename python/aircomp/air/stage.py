@@ -1,0 +1,82 @@
+"""The base of amplifiers and impairments. Light to import."""
+
+import zlib
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from ..settings.part import Part
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from .. import _native
+
+Samples = Any
+"""A one-dimensional NumPy array of complex samples."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """Whose samples a stage has been given."""
+
+    round: int
+    radio: int
+    """The device's number or, at the receiver, the antenna's."""
+    start: int
+    """Samples of the round that go before them."""
+    sample_rate: float
+    seed: tuple[int, ...]
+
+    @cached_property
+    def random(self) -> "np.random.Generator":
+        """Numbers that depend only on the link's seed, the part's class and this place."""
+        import numpy as np
+
+        return np.random.default_rng([*self.seed, self.round, self.radio, self.start])
+
+
+class Stage(Part):
+    """What happens to one radio's samples. It gets a shortcut only for what it declares."""
+
+    pointwise: ClassVar[bool] = False
+    """Whether it is one function of each sample alone, at all times."""
+    alike: ClassVar[bool] = False
+    """Whether it treats all radios alike."""
+
+    @abstractmethod
+    def apply(self, samples: Samples, place: Place) -> Samples:
+        """As many new samples. It is given a whole burst, unless it is pointwise."""
+
+    def native(self, scale: float = 1) -> "_native.Stage":
+        """As the compiled link and blocks take it, for samples in units of `scale`."""
+        from .. import _native
+
+        rate = self.link.sample_rate * self.link.oversampling
+        seed = self.link.seed, zlib.crc32(type(self).__name__.encode())
+
+        def apply(samples: Samples, round: int, radio: int, start: int) -> Samples:
+            place = Place(round, radio, start, rate, seed)
+            return (
+                self.apply(samples, place)
+                if scale == 1
+                else scale * self.apply(samples / scale, place)
+            )
+
+        return _native.Stage(apply, self.pointwise, self.alike)
+
+
+class Impairment(Stage):
+    """A flaw of a radio. At a transmitter it acts on the modulator's output, which has unit mean
+    power. At the receiver it acts on the sum with its noise, in which a device has unit power."""
+
+    side: ClassVar[Literal["transmitter", "receiver"]] = "transmitter"
+
+
+class Amplifier(Stage):
+    """A power amplifier that has a gain of 1 for weak signals, and saturates at the amplitude 1."""
+
+    def keywords(self) -> dict[str, Any]:
+        """What the compiled Power Control must know of it."""
+        return {"amplifier": self.native()}

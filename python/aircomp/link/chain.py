@@ -1,0 +1,88 @@
+"""A scheme's streaming blocks, wired up from the same settings as `Link`."""
+
+from typing import Any
+
+from .. import _native
+from ..air.blocks import amplifier, impairments
+from ..air.settings import AirSettings
+from ..air.setup import AirSetup
+from ..schemes.scheme import Scheme
+from .ends import ends_of
+from .link_block import link_block
+from .power import envelope
+from .settings import LinkSettings, link_settings
+
+
+class Chain:
+    """Adds the blocks from the mapper to the receiver to a flowgraph.
+
+        chain = Chain(flowgraph, scheme="sgma", devices=10)
+        chain.close_loop(learner, edge_devices)
+
+    Attributes:
+        blocks: all of them, in stream order.
+        mapper: takes `update` messages.
+        mac: the Fading MAC, which takes `model` messages; None for an ideal scheme.
+        receiver: sends `aggregate` messages.
+    """
+
+    def __init__(self, flowgraph: Any, scheme: str | Scheme = "csc-mv", **settings: Any) -> None:
+        given = link_settings(scheme, **settings)
+        self._flowgraph = flowgraph
+        ends = ends_of(given)
+        self.mac: _native.fading_mac | None = None
+        if ends is None:
+            self.blocks: list[Any] = [link_block(**dict(given))]
+        else:
+            setup = AirSetup(given)
+            self.mac = _native.fading_mac(
+                setup.waveform, given.devices, given.seed, **setup.channel()
+            )
+            self.blocks = [
+                *ends.transmitter,
+                *_impairments(given, "transmitter"),
+                *_amplifier(given, setup),
+                self.mac,
+                *_impairments(given, "receiver"),
+                *ends.receiver,
+            ]
+            flowgraph.connect(*self.blocks)
+        self.mapper, self.receiver = self.blocks[0], self.blocks[-1]
+        self._coherent = ends is not None and ends.coherent
+        if self._coherent:
+            flowgraph.msg_connect(self.mac, "csi", self.mapper, "csi")
+        if ends is not None and ends.sends_gain:
+            flowgraph.msg_connect(self.mapper, "gain", self.receiver, "gain")
+
+    def close_loop(self, server: Any, devices: Any) -> None:
+        """Connect a block with `model` and `aggregate` ports, and one that sends each `update`.
+
+        For Sensors, both are the same block.
+        """
+        connect = self._flowgraph.msg_connect
+        if devices is not server:
+            connect(server, "model", devices, "model")
+        if self._coherent:
+            connect(server, "model", self.mac, "model")
+        connect(devices, "update", self.mapper, "update")
+        connect(self.receiver, "aggregate", server, "aggregate")
+
+
+def _impairments(settings: LinkSettings, side: str) -> list[Any]:
+    return (
+        [impairments(side, **settings.part(AirSettings))]
+        if settings.chosen_impairments(side)
+        else []
+    )
+
+
+def _amplifier(settings: LinkSettings, setup: AirSetup) -> list[Any]:
+    """Power Control and the amplifier, where they do anything."""
+    is_linear = settings.backoff_db is None
+    power = setup.power(1 if is_linear else envelope(settings))
+    control = _native.power_control(_native.PowerSettings(**power))
+    if is_linear:
+        return [control] if setup.distances_m else []
+    if "amplifier" in power:
+        return [control, amplifier(**settings.part(AirSettings))]
+    return [control, _native.rapp_pa(settings.saturation, power["smoothness"])]

@@ -1,0 +1,217 @@
+"""Running a scheme's encoder and decoder, whether they are compiled or written in NumPy."""
+
+import io
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _native
+from ..air.setup import AirSetup
+from ..schemes.memory import Arrays, Memory
+from ..schemes.parts import Decoder, Encoder, Values
+from ..schemes.round import Round, Symbols
+from ..schemes.scheme import Scheme
+
+_ESTIMATES, _NOISE_POWER = " estimates", " noise power"  # among the side information
+_ENCODER, _DECODER = "memory", "decoder"  # begin the names of their arrays in a state
+
+
+class Codec:
+    """A scheme as the compiled link and the Encoder and Decoder blocks take it.
+
+    Its state always has the array `memory`, which is empty unless an analog encoder remembers.
+    """
+
+    def __init__(self, scheme: Scheme) -> None:
+        encoder, decoder = scheme.encoder, scheme.decoder
+        if encoder is None:
+            raise ValueError("an ideal scheme has no waveform; use the Link block")
+        self.waveform = encoder.waveform
+        # The compiled objects hold these two, so these must not hold them or the codec in turn.
+        self._encoding, self._decoding = _Encoding(encoder, decoder), Decoding(decoder)
+        compiled = None if decoder.needs_channel else encoder.compiled()
+        self.is_compiled = compiled is not None
+        self.mapper = compiled or self._encoding.new_mapper(_signature(scheme))
+        self._decoding.undoes_gain = self._encoding.has_common_gain
+        self.decoder = (compiled and decoder.compiled()) or _native.SymbolDecoder(
+            decoder.waveform, self.mapper.values_per_symbol, decoder.kind, self._decoding
+        )
+
+    def state(self) -> Arrays:
+        return (
+            {_ENCODER: self.mapper.memory()}
+            | _named(_ENCODER, self._encoding.memory)
+            | self._decoding.state()
+        )
+
+    def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
+        self.mapper.set_memory(state.get(_ENCODER, np.zeros(0, np.float32)))
+        self._encoding.memory.restore({} if self.is_compiled else _unnamed(_ENCODER, state))
+        self._decoding.restore(state)
+
+
+def _named(owner: str, memory: Memory) -> Arrays:
+    return {f"{owner}.{name}" if name else owner: array for name, array in memory.arrays.items()}
+
+
+def _unnamed(owner: str, state: Mapping[str, NDArray[Any]]) -> Arrays:
+    split = ((*name.partition("."), array) for name, array in state.items())
+    return {name: array for start, _, name, array in split if start == owner and array.size}
+
+
+def _signature(scheme: Scheme) -> str:
+    """What the two ends must agree on."""
+    parts = "+".join(type(part).__name__ for part in scheme.parts)
+    words = {"scheme": parts, "seed": scheme.decoder.link.seed} | scheme.settings()
+    return " ".join(f"{name}={value}".replace(" ", "") for name, value in words.items())
+
+
+class _Encoding:
+    def __init__(self, encoder: Encoder, decoder: Decoder) -> None:
+        self._encoder, self._tells_channel = encoder, decoder.needs_channel
+        self.memory = Memory()
+        alphabet = encoder.alphabet()
+        self._alphabet = None if alphabet is None else np.asarray(alphabet, np.complex64)
+        self.has_common_gain = alphabet is None and encoder.common_gain is not None
+
+    def new_mapper(self, signature: str) -> _native.Mapper:
+        encoder, setup = self._encoder, AirSetup(self._encoder.link)
+        if self._alphabet is not None and self._alphabet.shape[1:] != (setup.settings.subcarriers,):
+            raise ValueError(
+                f"an alphabet needs the shape (letters, {setup.settings.subcarriers}), not"
+                f" {self._alphabet.shape}"
+            )
+        if encoder.common_gain not in ("mean", "peak", None):
+            raise ValueError(
+                f'common_gain must be "mean", "peak" or None, not {encoder.common_gain!r}'
+            )
+        self._needs_csi = encoder.needs_channel or self._tells_channel
+        has_levels = self._needs_csi and setup.distances_m
+        self._amplitudes = setup.arriving_amplitudes().astype(np.float32) if has_levels else None
+        gain = getattr(_native.CommonGain, encoder.common_gain or "none")
+        return _native.SymbolMapper(
+            setup.waveform,
+            self.encode,
+            signature,
+            self._needs_csi,
+            gain,
+            encoder.free_phases,
+            self._alphabet,
+        )
+
+    def encode(
+        self,
+        values: Values,
+        number: int,
+        senders: NDArray[np.uint32],
+        first_device: int,
+        devices: int,
+        csi: _native.ChannelState,
+    ) -> tuple[NDArray[Any], _native.GainReport]:
+        encoder = self._encoder
+        draft = self.memory.draft(number, senders - first_device, devices)
+        round = Round(
+            number, values.shape[1], len(values), encoder.link, draft, _native.GainReport(), senders
+        )
+        knowledge = (self._estimates(csi, senders), csi.noise_power) if self._needs_csi else None
+        if encoder.needs_channel:
+            round.csi, round.knowledge = csi, knowledge
+        sent = self._checked(np.asarray(encoder.encode(values, round)), round)
+        if knowledge and self._tells_channel:
+            round.side |= dict(zip((_ESTIMATES, _NOISE_POWER), knowledge, strict=True))
+        round.report.side = _to_bytes(round.side)
+        self.memory.keep(number, draft)
+        return sent, round.report
+
+    def _estimates(self, csi: _native.ChannelState, senders: NDArray[np.uint32]) -> Symbols:
+        if csi.has_path_loss != (self._amplitudes is not None):
+            raise ValueError(
+                "the ends don't match: give it the same devices and cell as the Fading MAC"
+            )
+        return (
+            csi.responses
+            if self._amplitudes is None
+            else csi.responses * self._amplitudes[senders, None, None]
+        )
+
+    def _checked(self, sent: NDArray[Any], round: Round) -> NDArray[Any]:
+        name, rest = (
+            type(self._encoder).__name__,
+            (round.subcarriers,) if self._alphabet is None else (),
+        )
+        if (
+            sent.ndim < 2
+            or sent.size == 0
+            or (len(sent), *sent.shape[2:]) != (round.devices, *rest)
+        ):
+            wanted = ", ".join(map(str, (round.devices, "count", *rest)))
+            raise ValueError(
+                f"{name}.encode must return the shape ({wanted}), not {sent.shape}; see round.pack"
+            )
+        if self._alphabet is not None and sent.dtype.kind not in "iub":
+            raise ValueError(f"{name}.encode must return the numbers of letters, not {sent.dtype}")
+        return sent
+
+
+class Decoding:
+    """Calls a decoder in NumPy for a round."""
+
+    undoes_gain = False
+
+    def __init__(self, decoder: Decoder) -> None:
+        if decoder.kind not in ("mean", "sign", "soft"):
+            raise ValueError(
+                f'a decoder\'s kind must be "mean", "sign" or "soft", not {decoder.kind!r}'
+            )
+        self._decoder, self._memory = decoder, Memory()
+
+    def state(self) -> Arrays:
+        return _named(_DECODER, self._memory)
+
+    def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
+        self._memory.restore(_unnamed(_DECODER, state))
+
+    def __call__(
+        self, received: NDArray[Any], number: int, report: _native.GainReport
+    ) -> tuple[Values, bool]:
+        draft, name = self._memory.draft(number), type(self._decoder).__name__
+        round = Round(number, report.values, report.devices, self._decoder.link, draft, report)
+        round.side = _from_bytes(report.side)
+        unit = report.scale if self.undoes_gain else 1
+        if self.undoes_gain:
+            received *= np.float32(unit)
+        if _ESTIMATES in round.side:
+            round.knowledge = (
+                round.side.pop(_ESTIMATES),
+                float(round.side.pop(_NOISE_POWER)) * unit**2,
+            )
+        aggregate = np.asarray(self._decoder.decode(received, round))
+        if aggregate.shape != (round.size,) or aggregate.dtype.kind not in "fiu":
+            raise ValueError(
+                f"{name}.decode must return {round.size} real numbers, not {aggregate.dtype} of"
+                f" the shape {aggregate.shape}"
+            )
+        if not (round.void or np.isfinite(aggregate).all()):
+            raise ValueError(f"{name}.decode returned NaN or infinity in round {number}")
+        self._memory.keep(number, draft)
+        return np.zeros(round.size, np.float32) if round.void else aggregate.astype(
+            np.float32
+        ), bool(round.void)
+
+
+def _to_bytes(side: Mapping[str, Any]) -> bytes:
+    if not side:
+        return b""
+    arrays, file = {name: np.asarray(value) for name, value in side.items()}, io.BytesIO()
+    fields = [(name, array.dtype, array.shape) for name, array in arrays.items()]
+    np.save(file, np.array(tuple(arrays.values()), fields), allow_pickle=False)
+    return file.getvalue()
+
+
+def _from_bytes(side: bytes) -> dict[str, Any]:
+    if not side:
+        return {}
+    record = np.load(io.BytesIO(side), allow_pickle=False)
+    return {name: record[name].copy()[()] for name in record.dtype.names}

@@ -1,0 +1,187 @@
+"""The fast link: a whole round from arrays to an array, with no flowgraph."""
+
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _native
+from ..air.air import next_round
+from ..air.settings import AirSettings
+from ..air.setup import AirSetup
+from ..runtime.values import as_update
+from ..schemes.memory import Arrays
+from ..schemes.scheme import Scheme
+from ..settings.groups import CommonSettings, WaveformSettings
+from .codec import Codec
+from .ideal import IdealLink
+from .power import envelope
+from .settings import SUITED, LinkSettings, link_settings
+
+_ADJUSTABLE = AirSettings.model_fields.keys() - {
+    *WaveformSettings.model_fields,
+    *CommonSettings.model_fields,
+}
+_OUTCOME = "round", "energies", "airtime_s", "energy", "void"
+
+
+class Link:
+    """Devices' values in, their majority vote or mean out, through amplifier, channel and noise.
+
+        link = Link(scheme="csc-mv", devices=10, channel="epa", snr_db=20, seed=1)
+        estimate = link(values)  # (devices, n) in, (n,) out; each call is a new round
+
+    It meets the same channels as the streaming blocks under the same seed, and releases the GIL.
+    A copy, or a pickled link, goes on as the original would.
+
+    Attributes:
+        settings: all settings, with their defaults.
+        kind: what the aggregates hold: "sign", "soft" or "mean".
+        round: the number of the last round; the first is 1.
+        energies: after a round with an energy detector, (n, 2) energies for +1 and −1.
+        airtime_s: how long the last round took on the air.
+        energy: what all devices sent in it, in seconds at the nominal power.
+        void: whether its pilots were lost, so that its aggregate is all zeros and means nothing.
+    """
+
+    def __init__(self, scheme: str | Scheme = "csc-mv", **settings: Any) -> None:
+        self._given = {"scheme": scheme, **settings}
+        self._lock = threading.Lock()
+        self._build(link_settings(**self._given))
+        self._given["scheme"] = self.settings.scheme  # a file's path, from wherever it is used
+        self.round = 0
+        self.energies: NDArray[np.float32] | None = None
+        self.airtime_s = 0.0
+        self.energy = 0.0
+        self.void = False
+
+    def _build(self, settings: LinkSettings) -> None:
+        scheme, setup = settings.chosen_scheme(), AirSetup(settings)
+        amplitudes = None
+        codec: Codec | IdealLink
+        if scheme.has_waveform:
+            codec = Codec(scheme)
+            amplitudes = None if settings.backoff_db is None else envelope(settings)
+            air = setup.native(1 if amplitudes is None else amplitudes)
+            self._engine: _native.Link | IdealLink = _native.Link(air, codec.mapper, codec.decoder)
+        else:
+            self._engine = codec = IdealLink(scheme.decoder, setup.native())
+        self._codec, self._envelope = codec, amplitudes
+        self.settings, self.waveform, self.kind = settings, setup.waveform, scheme.kind
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"given": self._given, "state": self.state()} | {
+            name: getattr(self, name) for name in _OUTCOME
+        }
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        Link.__init__(self, **saved["given"])
+        self.restore(saved["state"])
+        vars(self).update({name: saved[name] for name in _OUTCOME})
+
+    @property
+    def method(self) -> str:
+        """How rounds are computed: "table", "subcarriers", "samples", or "exact" if ideal."""
+        return self._engine.method
+
+    @property
+    def has_fixed_gains(self) -> bool:
+        """Whether the air only multiplies each subcarrier by a gain, and its delays are fixed."""
+        return isinstance(self._engine, _native.Link) and self._engine.has_fixed_gains
+
+    @property
+    def values_per_symbol(self) -> int:
+        """The votes or values that one symbol carries, for a compiled encoder."""
+        if not (isinstance(self._codec, Codec) and self._codec.is_compiled):
+            raise ValueError(f"{self.settings.scheme} has no fixed number of values a symbol")
+        return self._codec.mapper.values_per_symbol
+
+    def __call__(
+        self, values: ArrayLike, round: int | None = None, active: ArrayLike | None = None
+    ) -> NDArray[np.float32]:
+        """Run the next round, or the one with that number.
+
+        `active` has True for each device that sends. The others' rows are not read, and the mean or
+        majority is that of the senders.
+        """
+        return self.run(*self._update(values, active), round)
+
+    def run(
+        self,
+        rows: NDArray[np.float32],
+        senders: NDArray[np.uint32] | None,
+        round: int | None = None,
+    ) -> NDArray[np.float32]:
+        """The same for the senders' rows alone, with their rising numbers, or None for all."""
+        with self._lock:
+            number = next_round(self.round, round)
+            aggregate, self.energies, self.void = self._engine.run(rows, number, senders)
+            self.round, (self.airtime_s, self.energy) = number, self._engine.cost()
+        return aggregate
+
+    def transmit(
+        self, values: ArrayLike, device: int = 0, round: int | None = None
+    ) -> NDArray[np.complex64]:
+        """The samples that leave one device's amplifier in the next round, or the one given."""
+        if not 0 <= device < self.settings.devices:
+            raise ValueError(f"there is no device {device} among {self.settings.devices}")
+        rows, senders = self._update(values, None)
+        if senders is not None:
+            raise ValueError("some devices are masked; fill their rows")
+        with self._lock:
+            state = self._codec.state()
+            try:
+                return self._engine.transmit(rows, next_round(self.round, round), None, device)
+            finally:
+                self._codec.restore(state)
+
+    def set(self, **changes: Any) -> None:
+        """Change settings of the channel, the hardware or the cell, from the next round on."""
+        of_parts = self.settings.part(AirSettings).keys() - AirSettings.model_fields.keys()
+        if fixed := sorted(changes.keys() - _ADJUSTABLE - of_parts):
+            raise ValueError(f"{fixed[0]} is no setting that a link can change; make a new Link")
+        with self._lock:
+            settings = link_settings(**self._given | changes)
+            is_alike = all(
+                getattr(settings, name) == getattr(self.settings, name)
+                for name in (*SUITED, "antennas")
+            )
+            if is_alike and self._codec.is_compiled and isinstance(self._engine, _native.Link):
+                if settings.backoff_db is not None and self._envelope is None:
+                    self._envelope = envelope(settings)
+                self._engine.retune(
+                    AirSetup(settings).native(1 if self._envelope is None else self._envelope)
+                )
+                self.settings = settings
+            else:
+                state = self._codec.state()
+                self._build(settings)
+                self._codec.restore(state)
+            self._given = self._given | changes
+
+    def state(self) -> Arrays:
+        """What the encoder and the decoder carry into the next round."""
+        with self._lock:
+            return self._codec.state()
+
+    def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
+        """Go on from an earlier `state()`. Other entries in it are ignored."""
+        with self._lock:
+            self._codec.restore(state)
+
+    def _update(
+        self, values: ArrayLike, active: ArrayLike | None
+    ) -> tuple[NDArray[np.float32], NDArray[np.uint32] | None]:
+        shape = values.shape if isinstance(values, np.ndarray) else np.shape(values)
+        devices = self.settings.devices
+        if len(shape) != 2 or shape[0] != devices or shape[1] == 0:
+            raise ValueError(
+                f"a link of {devices} devices needs values of the shape ({devices}, n), not {shape}"
+            )
+        if shape[1] > _native.MAX_VALUES:
+            raise ValueError(f"a device may have {_native.MAX_VALUES} values, not {shape[1]}")
+        if active is None and type(values) is np.ndarray and values.dtype == np.float32:
+            return values, None
+        return as_update(values, active)[:2]

@@ -1,0 +1,111 @@
+"""What an encoder or a decoder in NumPy is told of a round."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from .. import _native
+from .memory import Draft
+
+Symbols = NDArray[np.complex64]
+
+# Sets this stream apart from the others that a seed starts.
+_SHARED = int.from_bytes(b"shared", "big")
+
+
+class Round:
+    """
+    Attributes:
+        number: counted from 1.
+        size: the values of each device, and of the aggregate.
+        devices: how many send.
+        subcarriers: in a symbol.
+        side: numbers or arrays that the encoder leaves for the decoder, by name. They arrive
+            without error and cost no airtime, so only a simulation can carry them.
+        void: a decoder sets it if it could read nothing. The aggregate is then zeros.
+        report: what the compiled parts pass between them.
+    """
+
+    def __init__(
+        self,
+        number: int,
+        size: int,
+        devices: int,
+        link: Any,
+        memory: Draft,
+        report: _native.GainReport,
+        senders: NDArray[np.uint32] | None = None,
+    ) -> None:
+        self.number, self.size, self.devices = number, size, devices
+        self.subcarriers: int = link.subcarriers
+        self.side: dict[str, Any] = {}
+        self.void = False
+        self.report = report
+        self.csi: _native.ChannelState | None = None
+        self.knowledge: tuple[Symbols, float] | None = None
+        self._seed, self._memory, self._senders = link.seed, memory, senders
+        self._drawn = 0
+
+    @property
+    def senders(self) -> NDArray[np.uint32]:
+        """For an encoder: the number of the device in each row."""
+        if self._senders is None:
+            raise ValueError("only an encoder knows who sends; a decoder has round.devices")
+        return self._senders
+
+    @property
+    def estimates(self) -> Symbols:
+        """The senders' channels as they are known, as (devices, antennas, subcarriers)."""
+        return self._known()[0]
+
+    @property
+    def noise_power(self) -> float:
+        """On each subcarrier of each antenna."""
+        return self._known()[1]
+
+    def memory(
+        self, name: str, shape: tuple[int, ...], dtype: DTypeLike = np.float32
+    ) -> NDArray[Any]:
+        """An array that is zeros at first. What is changed in it, in place, is there again in the
+        next round, and in checkpoints. An encoder's has a row for each device that sends."""
+        return self._memory.array(name, tuple(shape), np.dtype(dtype))
+
+    def random(self, shape: tuple[int, ...]) -> NDArray[np.float32]:
+        """For an encoder: uniform numbers from 0 up to 1, with a row for each device that sends.
+        A device's don't depend on who else does."""
+        if shape[0] != self.devices:
+            raise ValueError(
+                f"round.random needs a row for each of {self.devices} devices, not {shape}"
+            )
+        count = int(np.prod(shape[1:]))
+        words = _native.random_words(self._seed, self.number, self.senders, self._drawn, count)
+        self._drawn += count
+        numbers: NDArray[np.float32] = np.multiply(words >> 8, 2.0**-24, dtype=np.float32)
+        return numbers.reshape(shape)
+
+    @cached_property
+    def shared(self) -> np.random.Generator:
+        """Gives the same numbers at every device and at the server."""
+        return np.random.default_rng([self._seed, _SHARED, self.number])
+
+    def pack(self, items: ArrayLike) -> Symbols:
+        """Each device's items on one subcarrier after another, padded with zeros."""
+        flat = np.reshape(items, (self.devices, -1))
+        symbols = np.zeros(
+            (self.devices, -(-flat.shape[1] // self.subcarriers), self.subcarriers), np.complex64
+        )
+        symbols.reshape(self.devices, -1)[:, : flat.shape[1]] = flat
+        return symbols
+
+    def unpack(self, symbols: NDArray[Any], *item: int) -> NDArray[Any]:
+        """Undoes `pack` on the last two axes, for `size` items of that shape, or single numbers."""
+        front = symbols.shape[:-2]
+        flat = symbols.reshape(*front, -1)[..., : self.size * int(np.prod(item))]
+        return flat.reshape(*front, self.size, *item)
+
+    def _known(self) -> tuple[Symbols, float]:
+        if self.knowledge is None:
+            raise ValueError("only a part that declares `needs_channel = True` knows the channel")
+        return self.knowledge

@@ -1,0 +1,1 @@
+"""Computing over the air where nothing learns."""

@@ -1,0 +1,68 @@
+"""The source of rounds where nothing learns."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..runtime.message_block import Pace
+from ..runtime.pdu import Pmt, make_pdu, update_pdu
+from ..runtime.round_leader import RoundLeader
+from ..runtime.values import as_values, senders_of
+
+
+class sensors(RoundLeader):
+    """Sends the devices' current readings, and starts each round after the last one's aggregate.
+
+    In: `aggregate`. Out: `update`, and `model`, which only announces the round to the Fading MAC.
+    `readings` has a number, or a row of numbers, for each device. With `rounds` above 0 the
+    flowgraph ends after that many. `active` has True for each device that sends.
+    """
+
+    def __init__(
+        self,
+        readings: ArrayLike,
+        rounds_per_second: float = 20,
+        rounds: int = 0,
+        active: ArrayLike | None = None,
+    ) -> None:
+        super().__init__("sensors", outputs=("model", "update"), update="a mapper or a Link")
+        if rounds < 0:
+            raise ValueError(f"rounds must be 0 (no end) or more, not {rounds}")
+        self._pace = Pace(rounds_per_second)
+        self._rounds = rounds
+        self._round = 0
+        self.set_readings(readings)
+        self.set_active(active)
+
+    def set_active(self, active: ArrayLike | None) -> None:
+        """From the next round on, only the devices that this marks send, or with None all."""
+        senders_of(active, len(self._readings))
+        self._active = None if active is None else np.array(active)
+
+    def set_readings(self, readings: ArrayLike) -> None:
+        """Send these from the next round on."""
+        rows = as_values(readings).copy()
+        if rows.ndim not in (1, 2) or rows.size == 0:
+            raise ValueError(f"readings need a number or a row for each device, not {rows.shape}")
+        self._readings = rows.reshape(len(rows), -1)
+
+    def begin_run(self) -> None:
+        self._round = 0
+        self._start_round()
+
+    def repeat_round(self) -> None:
+        self.publish("model", make_pdu([], round=self._round))
+        self.publish("update", update_pdu(self._readings, self._round, active=self._active))
+
+    def progress(self) -> str | None:
+        return f"{self._round - 1} of {self._rounds} rounds" if self._rounds else None
+
+    def on_aggregate(self, _: Pmt) -> None:
+        if self._round == self._rounds:
+            self.finish()
+        else:
+            self._start_round()
+
+    def _start_round(self) -> None:
+        self._pace.wait()
+        self._round += 1
+        self.repeat_round()

@@ -1,0 +1,1 @@
+"""How a setting is declared and checked, and the groups of them that several layers share."""

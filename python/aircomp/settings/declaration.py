@@ -1,0 +1,120 @@
+"""Declaring a setting once. Flags, Companion's parameters and the reference are made from that.
+
+Light to import, because the command line is built from it.
+"""
+
+from collections.abc import Collection, Mapping
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic.fields import FieldInfo
+
+from .checking import checked, require_known
+
+
+def setting(default: Any, help: str, *, unit: str = "", label: str = "", **limits: float) -> Any:
+    """A field that users can set by its name, as a keyword, a flag, in a file or in Companion.
+
+    The field's annotation is its type. `limits` are any of `gt`, `ge`, `lt` and `le`. `label` is
+    what Companion shows, if that is not the name.
+    """
+    bounds: dict[str, Any] = limits
+    return Field(
+        default, description=help, title=label or None, json_schema_extra={"unit": unit}, **bounds
+    )
+
+
+def is_setting(field: FieldInfo) -> bool:
+    return field.description is not None
+
+
+def in_any_case(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def as_choice(value: Any) -> Any:
+    """`csc-mv` for "CSC_MV"."""
+    return in_any_case(value).replace("_", "-") if isinstance(value, str) else value
+
+
+def is_auto(value: Any) -> bool:
+    return isinstance(value, str) and in_any_case(value) == "auto"
+
+
+def _as_list(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, str):
+        return value.split(",")
+    return () if value is None else [value] if isinstance(value, int | float) else value
+
+
+Numbers = Annotated[tuple[float, ...], BeforeValidator(_as_list)]
+Name = Annotated[str, BeforeValidator(in_any_case)]
+
+
+class Settings(BaseModel):
+    """A group of settings. If some choose parts, such as a scheme, it holds the parts' own too."""
+
+    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
+
+    @classmethod
+    def with_defaults(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The settings, with those defaults that depend on a choice among them."""
+        return dict(given)
+
+    @classmethod
+    def chosen_parts(cls, given: Mapping[str, Any]) -> list["Settings"]:
+        return []
+
+    @classmethod
+    def shareable(cls) -> Collection[str]:
+        """Those of its settings that a part may declare anew, and then gets the values of."""
+        return ()
+
+    @classmethod
+    def names(cls, given: Mapping[str, Any]) -> list[str]:
+        """Of all settings that there are, under the choices among these."""
+        parts = cls.chosen_parts(cls.with_defaults(given))
+        return [*cls.model_fields, *(name for part in parts for name in part.settings())]
+
+    def settings(self) -> dict[str, Any]:
+        """Its fields that are declared as settings, with their values."""
+        fields = type(self).model_fields
+        return {name: getattr(self, name) for name, field in fields.items() if is_setting(field)}
+
+    def part(self, group: type["Settings"]) -> dict[str, Any]:
+        """The values of one group's settings."""
+        values = {name: getattr(self, name) for name in group.model_fields}
+        return (
+            {name: getattr(self, name) for name in group.names(values)}
+            if self.model_extra
+            else values
+        )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_parts_settings(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        given, known = cls.with_defaults(given), set(cls.model_fields)
+        for part in cls.chosen_parts(given):
+            for name, value in part.settings().items():
+                field = cls.model_fields.get(name)
+                if (
+                    field
+                    and field.description != type(part).model_fields[name].description
+                    and name not in cls.shareable()
+                ):
+                    raise ValueError(
+                        f"{type(part).__name__} declares {name}, which is another setting's name"
+                    )
+                if field is None or value != field.default:
+                    given.setdefault(name, value)
+            if own := part.settings().keys() - cls.model_fields.keys():
+                typed = checked(type(part), dict(part) | {name: given[name] for name in own})
+                given |= {name: getattr(typed, name) for name in own}
+                known |= own
+        for name in given.keys() - known:
+            require_known(name, known)
+        return given

@@ -1,0 +1,1 @@
+"""Writing and recognising the files that users keep."""
