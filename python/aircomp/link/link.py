@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _native
 from ..air.air import next_round
-from ..air.settings import AirSettings
+from ..air.settings import AirSettings, with_waveform
 from ..air.setup import AirSetup
 from ..runtime.values import as_update
 from ..schemes.memory import Arrays
@@ -47,7 +47,7 @@ class Link:
     """
 
     def __init__(self, scheme: str | Scheme = "csc-mv", **settings: Any) -> None:
-        self._given = {"scheme": scheme, **settings}
+        self._given = with_waveform(scheme=scheme, **settings)
         self._lock = threading.Lock()
         self._build(link_settings(**self._given))
         self._given["scheme"] = self.settings.scheme  # a file's path, from wherever it is used
