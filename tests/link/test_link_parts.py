@@ -98,10 +98,7 @@ def test_the_blocks_give_the_links_rounds(scheme, given):
     values, given = updates(3, 4, 130), given | {"snr_db": None, "burst_symbols": 2}
     link = aircomp.Link(scheme, devices=4, **given)
     expected = np.array([link(each) for each in values])
-    assert (
-        reference.error_db(np.array(streamed(values, scheme=scheme, **given)), expected)
-        < -70
-    )
+    assert reference.error_db(np.array(streamed(values, scheme=scheme, **given)), expected) < -70
 
 
 def test_an_alphabet_gets_the_tables():
