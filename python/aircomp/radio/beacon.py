@@ -72,7 +72,8 @@ class Beacon:
             return None
         start, offset = self._acquire(window)
         periods = self._periods(_native.rotate(window[start:], -offset))
-        matches = periods @ self._shapes.conj().T / self._period
+        matches: Samples = periods @ self._shapes.conj().T
+        matches /= self._period
         first = self._first_period(matches)
         gains = matches[first + np.arange(_PERIODS), _IS_DOWN]
         signs, turn = _demodulate(gains)
