@@ -1,5 +1,6 @@
 """The base of all that can be plugged in: encoders, amplifiers, optimisers and so on."""
 
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Mapping
@@ -69,7 +70,8 @@ def named(value: Any) -> Any:
     import numpy as np
 
     with np.printoptions(threshold=sys.maxsize):
-        name = Handed(f"{BUILT_IN_PYTHON}-{zlib.crc32(repr(value).encode()):08x}")
+        text = re.sub(r"(<function \S+) at 0x\w+", r"\1", repr(value))  # addresses don't last
+    name = Handed(f"{BUILT_IN_PYTHON}-{zlib.crc32(text.encode()):08x}")
     name.target = value
     return name
 
