@@ -319,7 +319,7 @@ def test_the_command_writes_a_run_whose_recording_is_valid_and_replays(tmp_path)
         ({"ppm": 5, "clock_errors_ppm": [0] * 6}, "no use for ppm"),
         ({"devices": 65}, "devices can't be 65"),
         ({"channel": "fog"}, "fog"),
-        ({"antennas": 0}, "1 to 32 antennas"),
+        ({"antennas": 0}, "antennas can.t be 0"),
         ({"antennas": 2, "scheme": "sgma"}, "need a scheme with an energy detector"),
     ],
 )

@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import BeforeValidator
 
 from ..settings.declaration import Settings, setting
-from ..settings.groups import CellSettings, ChannelSettings, CommonSettings, WaveformSettings
+from ..settings.groups import (
+    IN_A_CELL,
+    CellSettings,
+    ChannelSettings,
+    CommonSettings,
+    WaveformSettings,
+)
 from ..settings.part import chosen, named, settings_of
 from .amplifiers import AMPLIFIERS
 from .impairments import IMPAIRMENTS
@@ -37,14 +43,33 @@ class PowerSettings(AmplifiersSettings):
         None,
         "Output back-off, in a cell the least allowed; none is a linear amplifier"
         " (default: 3.3 for chirps, else none).",
+        unit="dB",
+        label="Back-off",
+        ge=0.01,
+        le=100,
     )
     amplifier: Annotated[Any, BeforeValidator(named)] = setting(
-        "rapp", f"The amplifier: {' or '.join(AMPLIFIERS)}."
+        "rapp", f"The amplifier: {' or '.join(AMPLIFIERS)}.", shown="backoff_db is not None"
     )
-    saturation: float = setting(1.0, "The amplifier's largest amplitude.")
-    reference_backoff_db: float = setting(30.0, "Back-off at the reference distance of a cell.")
+    saturation: float = setting(
+        1.0,
+        "The amplifier's largest amplitude.",
+        unit="amplitude",
+        shown="backoff_db is not None",
+        ge=1e-6,
+        le=1e6,
+    )
+    reference_backoff_db: float = setting(
+        30.0,
+        "Back-off at the reference distance of a cell.",
+        unit="dB",
+        label="Reference Back-off",
+        shown=IN_A_CELL,
+        ge=0.01,
+        le=100,
+    )
     compensation_exponent: float = setting(
-        4.0, "In a cell, power rises with distance to this power."
+        4.0, "In a cell, power rises with distance to this power.", shown=IN_A_CELL, ge=0, le=8
     )
 
     @classmethod

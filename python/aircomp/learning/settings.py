@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import ConfigDict, ValidationInfo, field_validator
 from pydantic_core import PydanticCustomError
 
 from ..runtime.own_code import BUILT_IN_PYTHON, names_code, short_name
-from ..settings.declaration import Settings, as_choice
+from ..settings.declaration import Settings, as_choice, redeclared, setting
+from ..settings.groups import CommonSettings
 
 TASK_NAMES = ("digits", "softmax", "lasso", "elastic-net", "svm", "lad", "mnist")
 SHARING = ("samples", "partition", "concentration", "batch")
@@ -15,6 +16,9 @@ SHARING = ("samples", "partition", "concentration", "batch")
 READING = ("separator", "decimal", "header_line", "first_line", "last_line", "encoding", "sheet")
 TABLE = ("target", "ignore", "categories", "device_column", *READING)
 """The settings that say what a table's columns are for, and how its file is read."""
+_FOR_TABLES = "task not in ('digits', 'mnist')"
+_NOT_NEURAL = "task != 'mnist'"
+_NOT_LINEAR = f"task not in {tuple(name for name in TASK_NAMES if name != 'mnist')}"
 _MARKS = {"comma": ",", "point": ".", "semicolon": ";", "space": " ", "tab": "\t", "\\t": "\t"}
 Partition = Literal["equal", "label", "dirichlet"]
 Update = Literal["sign", "soft", "subgradient"]
@@ -30,93 +34,133 @@ class LearningSettings(Settings):
 
     model_config = ConfigDict(allow_inf_nan=False)
 
-    task: str = Field(
-        default="digits",
-        description=f"Model and loss to train: {', '.join(TASK_NAMES)}, or FILE.py:FUNCTION.",
+    task: str = setting(
+        "digits", f"Model and loss to train: {', '.join(TASK_NAMES)}, or FILE.py:FUNCTION."
     )
-    devices: int = Field(default=10, ge=1, le=100_000, description="Number of edge devices.")
-    seed: int = Field(default=1, ge=0, lt=2**63, description="Seed of every random draw.")
-    rounds: int = Field(default=200, ge=1, le=10**9, description="Number of training rounds.")
+    devices: int = redeclared(CommonSettings.model_fields["devices"])
+    seed: int = redeclared(CommonSettings.model_fields["seed"])
+    rounds: int = setting(200, "Number of training rounds.", ge=1, le=10**9)
 
-    data: Path | None = Field(
-        default=None,
-        description="Table (CSV, .xlsx, Parquet, .npy, .npz, .mat) or a folder of IDX files.",
+    data: Path | None = setting(
+        None,
+        "Table (CSV, .xlsx, Parquet, .npy, .npz, .mat) or a folder of IDX files.",
+        label="File or Folder",
+        shown="task != 'digits'",
     )
-    target: str | None = Field(
-        default=None, description="Column to predict: its name, or its number from 1."
+    target: str | None = setting(
+        None,
+        "Column to predict: its name, or its number from 1.",
+        label="Target Column",
+        shown=_FOR_TABLES,
     )
-    ignore: tuple[str, ...] = Field(default=(), description="Columns that are no features.")
-    categories: tuple[str, ...] = Field(
-        default=(), description="Columns to make one-hot, whatever they look like."
+    ignore: tuple[str, ...] = setting(
+        (), "Columns that are no features.", label="Ignored Columns", shown=_FOR_TABLES
     )
-    device_column: str | None = Field(
-        default=None, description="Column that names each row's device."
+    categories: tuple[str, ...] = setting(
+        (),
+        "Columns to make one-hot, whatever they look like.",
+        label="Category Columns",
+        shown=_FOR_TABLES,
     )
-    separator: str | None = Field(
-        default=None, description="Between a table's cells: comma, tab, space or a character."
+    device_column: str | None = setting(
+        None, "Column that names each row's device.", shown=_FOR_TABLES
     )
-    decimal: str | None = Field(default=None, description="A table's decimal mark: point or comma.")
-    header_line: int | None = Field(
-        default=None, ge=0, le=10**9, description="Line with the columns' names, or 0 for none."
+    separator: str | None = setting(
+        None, "Between a table's cells: comma, tab, space or a character.", shown=_FOR_TABLES
     )
-    first_line: int | None = Field(
-        default=None, ge=1, le=10**9, description="Line on which the table's data starts."
+    decimal: str | None = setting(
+        None, "A table's decimal mark: point or comma.", label="Decimal Mark", shown=_FOR_TABLES
     )
-    last_line: int | None = Field(
-        default=None, ge=1, le=10**9, description="Line on which the table ends."
+    header_line: int | None = setting(
+        None, "Line with the columns' names, or 0 for none.", shown=_FOR_TABLES, ge=0, le=10**9
     )
-    encoding: str | None = Field(default=None, description="Of a text table (default: UTF-8).")
-    sheet: str | None = Field(
-        default=None, description="A workbook's sheet, or the variable that holds the table."
+    first_line: int | None = setting(
+        None, "Line on which the table's data starts.", shown=_FOR_TABLES, ge=1, le=10**9
     )
-    samples: int | None = Field(default=None, ge=1, description="Most training rows to use.")
-    partition: Partition = Field(default="equal", description="How devices share the rows.")
-    concentration: float = Field(
-        default=0.5, ge=1e-3, le=1e6, description="Dirichlet concentration; lower is more skewed."
+    last_line: int | None = setting(
+        None, "Line on which the table ends.", shown=_FOR_TABLES, ge=1, le=10**9
     )
-    batch: int | None = Field(
-        default=None, ge=1, description="Rows a device uses a round (default: all; mnist: 32)."
+    encoding: str | None = setting(None, "Of a text table (default: UTF-8).", shown=_FOR_TABLES)
+    sheet: str | None = setting(
+        None,
+        "A workbook's sheet, or the variable that holds the table.",
+        label="Sheet or Variable",
+        shown=_FOR_TABLES,
     )
-
-    l1: float | None = Field(default=None, ge=0, le=1e6, description="Weight of the L1 penalty.")
-    l2: float | None = Field(default=None, ge=0, le=1e6, description="Weight of the L2 penalty.")
-    huber: float = Field(
-        default=0.0, ge=0, le=1e6, description="Huber smoothing width of non-smooth terms."
+    samples: int | None = setting(None, "Most training rows to use.", label="Most Rows", ge=1)
+    partition: Partition = setting(
+        "equal", "How devices share the rows.", choice_labels={"label": "By label"}
     )
-
-    update: Update | None = Field(
-        default=None, description="Step along the majority, along soft votes, or along the mean."
+    concentration: float = setting(
+        0.5,
+        "Dirichlet concentration; lower is more skewed.",
+        shown="partition == 'dirichlet'",
+        ge=1e-3,
+        le=1e6,
     )
-    step: float | None = Field(default=None, gt=0, description="Step size in the first round.")
-    step_rule: StepRule | None = Field(default=None, description="How the step size changes.")
-    whiten: bool | None = Field(
-        default=None,
-        description="Train a linear task on whitened features (default: unless a step is given).",
-    )
-    momentum: float = Field(
-        default=0.0, ge=0, lt=1, description="Share of its last direction that the server keeps."
-    )
-    fraction: float = Field(
-        default=1.0, gt=0, le=1, description="Share of the coordinates sent in a round."
-    )
-    local_steps: int = Field(
-        default=1, ge=1, le=10_000, description="Gradients that a device takes in a round."
-    )
-    local_step: float | None = Field(
-        default=None, gt=0, description="Step size between those gradients."
-    )
-    radius: float | None = Field(
-        default=None, gt=0, description="Radius of the ball that the model is projected onto."
-    )
-    averaging: Averaging | None = Field(
-        default=None, description="Which average of the iterates is reported."
-    )
-    evaluate_every: int | None = Field(
-        default=None, ge=1, description="Rounds between evaluations (default: 1; mnist: 10)."
+    batch: int | None = setting(
+        None, "Rows a device uses a round (default: all; mnist: 32).", unit="rows", ge=1
     )
 
-    torch_device: str = Field(default="cpu", description="PyTorch device of a neural task.")
-    precision: Precision = Field(default="float32", description="Arithmetic of a neural task.")
+    l1: float | None = setting(
+        None, "Weight of the L1 penalty.", label="L1 Penalty", shown=_NOT_NEURAL, ge=0, le=1e6
+    )
+    l2: float | None = setting(
+        None, "Weight of the L2 penalty.", label="L2 Penalty", shown=_NOT_NEURAL, ge=0, le=1e6
+    )
+    huber: float = setting(
+        0.0,
+        "Huber smoothing width of non-smooth terms.",
+        label="Huber Width",
+        shown=_NOT_NEURAL,
+        ge=0,
+        le=1e6,
+    )
+
+    update: Update | None = setting(
+        None, "Step along the majority, along soft votes, or along the mean."
+    )
+    step: float | None = setting(None, "Step size in the first round.", label="Step Size", gt=0)
+    step_rule: StepRule | None = setting(
+        None, "How the step size changes.", choice_labels={"inverse-sqrt": "Inverse square root"}
+    )
+    whiten: bool | None = setting(
+        None,
+        "Train a linear task on whitened features (default: unless a step is given).",
+        label="Whiten Features",
+        shown=_NOT_NEURAL,
+    )
+    momentum: float = setting(0.0, "Share of its last direction that the server keeps.", ge=0, lt=1)
+    fraction: float = setting(
+        1.0, "Share of the coordinates sent in a round.", label="Fraction Sent", gt=0, le=1
+    )
+    local_steps: int = setting(1, "Gradients that a device takes in a round.", ge=1, le=10_000)
+    local_step: float | None = setting(
+        None,
+        "Step size between those gradients.",
+        label="Local Step Size",
+        shown="local_steps != 1",
+        gt=0,
+    )
+    radius: float | None = setting(
+        None,
+        "Radius of the ball that the model is projected onto.",
+        label="Projection Radius",
+        gt=0,
+    )
+    averaging: Averaging | None = setting(
+        None,
+        "Which average of the iterates is reported.",
+        choice_labels={"step-weighted": "Weighted by step", "k-weighted": "Weighted by round"},
+    )
+    evaluate_every: int | None = setting(
+        None, "Rounds between evaluations (default: 1; mnist: 10).", unit="rounds", ge=1
+    )
+
+    torch_device: str = setting(
+        "cpu", "PyTorch device of a neural task.", label="PyTorch Device", shown=_NOT_LINEAR
+    )
+    precision: Precision = setting("float32", "Arithmetic of a neural task.", shown=_NOT_LINEAR)
 
     @property
     def task_label(self) -> str:

@@ -5,19 +5,21 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
-
 from ..link.settings import LinkSettings, SchemeSettings
 from ..runtime.own_code import names_code
-from ..settings.declaration import Settings
+from ..settings.declaration import Settings, redeclared, setting
 from ..settings.groups import WaveformSettings
 
 
 class RadioWaveform(WaveformSettings):
     """The waveform, at a rate that a USB radio sustains."""
 
-    sample_rate: float = Field(default=2e6, description="Rate before oversampling, in Hz.")
-    oversampling: int = Field(default=2, description="The radios run this many times faster.")
+    sample_rate: float = redeclared(WaveformSettings.model_fields["sample_rate"], default=2e6)
+    oversampling: int = redeclared(
+        WaveformSettings.model_fields["oversampling"],
+        default=2,
+        help="The radios run this many times faster.",
+    )
 
     @property
     def stream_rate(self) -> float:
@@ -25,42 +27,43 @@ class RadioWaveform(WaveformSettings):
 
 
 class ProtocolSettings(Settings):
-    frequency_hz: float = Field(
-        default=0.0, ge=0, le=1e12, description="The carrier that all radios are tuned to."
+    frequency_hz: float = setting(
+        0.0, "The carrier that all radios are tuned to.", unit="Hz", ge=0, le=1e12
     )
-    transmit_level_db: float = Field(
-        default=-12.0, ge=-100, le=0, description="Mean power of a burst, over full scale."
+    transmit_level_db: float = setting(
+        -12.0,
+        "Mean power of a burst, over full scale.",
+        unit="dB",
+        label="Level over Full Scale",
+        ge=-100,
+        le=0,
     )
-    beacon_delay_s: float = Field(
-        default=0.02, ge=0.005, le=10, description="How far ahead the server schedules a beacon."
+    beacon_delay_s: float = setting(
+        0.02, "How far ahead the server schedules a beacon.", unit="s", ge=0.005, le=10
     )
-    reply_delay_s: float = Field(
-        default=0.05, ge=0.005, le=10, description="From the beacon to the devices' first burst."
+    reply_delay_s: float = setting(
+        0.05, "From the beacon to the devices' first burst.", unit="s", ge=0.005, le=10
     )
-    correction: bool = Field(
-        default=True, description="Correct each device's carrier, timing and power."
-    )
+    correction: bool = setting(True, "Correct each device's carrier, timing and power.")
 
 
 class ControlSettings(Settings):
-    address: str = Field(
-        default="tcp://127.0.0.1:5620", description="Where the server listens for the devices."
+    address: str = setting(
+        "tcp://127.0.0.1:5620", "Where the server listens for the devices.", label="Server Address"
     )
-    key_folder: Path | None = Field(default=None, description="A folder made by `aircomp keys`.")
-    patience_s: float | None = Field(
-        default=600.0, gt=0, description="A device ends when its server has been gone this long."
+    key_folder: Path | None = setting(None, "A folder made by `aircomp keys`.")
+    patience_s: float | None = setting(
+        600.0, "A device ends when its server has been gone this long.", unit="s", gt=0
     )
 
 
 class RoundSettings(Settings):
-    deadline_s: float = Field(
-        default=10.0, gt=0, le=1e6, description="How long a round waits for missing devices."
+    deadline_s: float = setting(
+        10.0, "How long a round waits for missing devices.", unit="s", gt=0, le=1e6
     )
-    quorum: int | None = Field(
-        default=None, ge=1, description="Fewest devices in an update (default: over half)."
-    )
-    tries: int | None = Field(
-        default=None, ge=3, description="Give up when a round fails this often (default: never)."
+    quorum: int | None = setting(None, "Fewest devices in an update (default: over half).", ge=1)
+    tries: int | None = setting(
+        None, "Give up when a round fails this often (default: never).", ge=3
     )
 
     def quorum_of(self, peers: int) -> int:

@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from .ranges import range_in_words
+
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -29,6 +31,8 @@ def checked(model: type[Model], settings: Mapping[str, Any]) -> Model:
         name, wrong = str(first["loc"][0]), first["input"]
         place = getattr(wrong, "place", getattr(settings.get(name), "place", ""))
         cause = first["msg"].replace("Input should", "must", 1)
+        if first["type"].startswith(("greater_than", "less_than")):
+            cause = f"must be {range_in_words(model.model_fields[name])}"
         if isinstance(wrong, list) and wrong and hasattr(wrong[0], "place"):
             place, cause = wrong[0].place, "it takes one value; `aircomp sweep` tries several"
         raise ValueError(f"{place}{name} can't be {wrong!r}: {cause}") from None

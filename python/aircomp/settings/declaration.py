@@ -10,18 +10,40 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from pydantic.fields import FieldInfo
 
 from .checking import checked, require_known
+from .ranges import limits_of
 
 
-def setting(default: Any, help: str, *, unit: str = "", label: str = "", **limits: float) -> Any:
+def setting(
+    default: Any,
+    help: str,
+    *,
+    unit: str = "",
+    label: str = "",
+    choice_labels: Mapping[str, str] | None = None,
+    shown: str = "",
+    **limits: float,
+) -> Any:
     """A field that users can set by its name, as a keyword, a flag, in a file or in Companion.
 
-    The field's annotation is its type. `limits` are any of `gt`, `ge`, `lt` and `le`. `label` is
-    what Companion shows, if that is not the name.
+    The field's annotation is its type, and a `Literal` lists its choices. `limits` are any of `gt`,
+    `ge`, `lt` and `le`. `label` and `choice_labels` are what Companion shows, if that is not the
+    name. It hides the setting unless `shown`, an expression in other settings, holds.
     """
     bounds: dict[str, Any] = limits
-    return Field(
-        default, description=help, title=label or None, json_schema_extra={"unit": unit}, **bounds
-    )
+    extra: dict[str, Any] = {"unit": unit, "choice_labels": choice_labels or {}, "shown": shown}
+    return Field(default, description=help, title=label or None, json_schema_extra=extra, **bounds)
+
+
+def presentation(field: FieldInfo) -> dict[str, Any]:
+    """The `unit`, `label`, `choice_labels` and `shown` that a setting was declared with."""
+    extra = field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
+    return {"unit": "", "label": field.title or "", "choice_labels": {}, "shown": ""} | extra
+
+
+def redeclared(field: FieldInfo, **changes: Any) -> Any:
+    """The same setting for another group, perhaps with another `default` or `help`."""
+    same = {"default": field.default, "help": field.description, **presentation(field)}
+    return setting(**same | limits_of(field) | changes)
 
 
 def is_setting(field: FieldInfo) -> bool:
@@ -41,7 +63,7 @@ def is_auto(value: Any) -> bool:
     return isinstance(value, str) and in_any_case(value) == "auto"
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, str):
@@ -49,7 +71,7 @@ def _as_list(value: Any) -> Any:
     return () if value is None else [value] if isinstance(value, int | float) else value
 
 
-Numbers = Annotated[tuple[float, ...], BeforeValidator(_as_list)]
+Numbers = Annotated[tuple[float, ...], BeforeValidator(as_list)]
 Name = Annotated[str, BeforeValidator(in_any_case)]
 
 

@@ -9,7 +9,7 @@ from ..stage import Amplifier, Place, Samples
 class Rapp(Amplifier):
     """y = x / (1 + |x|^2p)^(1/2p)"""
 
-    smoothness: float = setting(3.0, "Smoothness of the Rapp curve (p).")
+    smoothness: float = setting(3.0, "Smoothness of the Rapp curve (p).", ge=0.1, le=1e6)
 
     pointwise = alike = True
 
