@@ -61,7 +61,7 @@ _NAMES_BY_MODULE = {
     "radio.configure": ("radio_settings",),
     "radio.settings": ("RadioSettings",),
     "radio.nodes": ("device_node", "preamble_server", "server_node", "sum_player"),
-    "radio.replay": ("replay",),
+    "radio.records.replay": ("replay",),
     "radio.survey": ("survey_sensor", "survey_server"),
     "experiments.testbed.bench": ("testbed",),
     "experiments.testbed.survey": ("survey_on_testbed",),

@@ -9,10 +9,10 @@ import pmt
 import pytest
 from gnuradio import aircomp, blocks, gr
 from gnuradio.aircomp import _native
-from gnuradio.aircomp.radio.beacon import Beacon
-from gnuradio.aircomp.radio.bursts import read_capture, samples_pdu
+from gnuradio.aircomp.radio.bursts.pdus import read_capture, samples_pdu
 from gnuradio.aircomp.radio.control.messages import Feedback, Offer, Ping
 from gnuradio.aircomp.radio.control.server_link import ServerLink
+from gnuradio.aircomp.radio.signals.beacon import Beacon
 from gnuradio.aircomp.radio.virtual.cable import Cable, Late, Listen
 from gnuradio.aircomp.radio.virtual.hardware import Hardware
 from gnuradio.aircomp.radio.virtual.settings import VirtualSettings

@@ -9,9 +9,9 @@ import sigmf
 from click.testing import CliRunner
 from gnuradio import aircomp
 from gnuradio.aircomp.cli import main
-from gnuradio.aircomp.radio.burst_plan import plan_bursts
-from gnuradio.aircomp.radio.reception import ReceivedBurst, Reception
-from gnuradio.aircomp.radio.recording import Recorder
+from gnuradio.aircomp.radio.bursts.plan import plan_bursts
+from gnuradio.aircomp.radio.bursts.reception import ReceivedBurst, Reception
+from gnuradio.aircomp.radio.records.recording import Recorder
 from support.radio import settings_in
 
 OWN_SCHEME = """

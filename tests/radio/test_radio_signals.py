@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 from gnuradio.aircomp import _native
-from gnuradio.aircomp.radio.beacon import Beacon
-from gnuradio.aircomp.radio.pilots import Pilots
+from gnuradio.aircomp.radio.signals.beacon import Beacon
+from gnuradio.aircomp.radio.signals.pilots import Pilots
 from support.radio import RATE, WAVEFORM, noise
 
 BEACON = Beacon(WAVEFORM)

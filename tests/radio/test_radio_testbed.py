@@ -10,7 +10,7 @@ from gnuradio import aircomp
 from gnuradio.aircomp.experiments.testbed import bench
 from gnuradio.aircomp.learning.tasks import make_task
 from gnuradio.aircomp.radio.control.messages import MAX_UPLINK_BYTES, UPLINK, Status
-from gnuradio.aircomp.radio.frame import Frame
+from gnuradio.aircomp.radio.signals.frame import Frame
 from gnuradio.aircomp.radio.virtual.settings import VirtualSettings
 from support.processes import AIRCOMP, run_program
 from support.radio import RATE, run_testbed, table

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from ..radio.replay import Replayed
+    from ..radio.records.replay import Replayed
 
 
 @click.command()
@@ -22,7 +22,7 @@ def replay(recording: Path, out: Path | None, scheme: str | None) -> None:
 
     RECORDING is a run's folder, or one SigMF file in it.
     """
-    from ..radio.replay import replay as replayed
+    from ..radio.records.replay import replay as replayed
 
     if out and out.exists():
         raise FileExistsError(f"{out} exists; choose another file")

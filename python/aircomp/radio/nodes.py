@@ -13,15 +13,16 @@ from .. import _native
 from ..link.chain import Chain
 from ..link.ends import Ends
 from ..link.settings import LinkSettings
-from .beacon_device import BeaconDevice
-from .beacon_server import BeaconServer
+from .beacon.device import BeaconDevice
+from .beacon.server import BeaconServer
 from .configure import checked_ends
 from .control.device_link import DeviceLink
-from .device_core import DeviceCore
-from .diagnostics import CURVES
-from .logbook import Logbook, Observer
-from .preamble import PreambleServer, SumPlayer
-from .server_core import ServerCore
+from .core.device import DeviceCore
+from .core.server import ServerCore
+from .preamble.player import SumPlayer
+from .preamble.server import PreambleServer
+from .records.diagnostics import CURVES
+from .records.logbook import Logbook, Observer
 from .settings import RadioSettings
 
 

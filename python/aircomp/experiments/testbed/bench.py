@@ -12,8 +12,8 @@ from typing import Any
 from ...learning.runs.run_folder import as_begun
 from ...learning.training import Metrics
 from ...radio.control.link import log
-from ...radio.frame import TICK_S
-from ...radio.logbook import Observer, Row
+from ...radio.records.logbook import Observer, Row
+from ...radio.signals.frame import TICK_S
 from ...radio.virtual.air import Air, Tap
 from ...radio.virtual.cable import Cable, Report
 from ...radio.virtual.station import Station

@@ -13,8 +13,8 @@ from threadpoolctl import threadpool_limits
 from ...radio.control.device_link import DeviceLink
 from ...radio.control.link import log
 from ...radio.control.messages import Offer
-from ...radio.logbook import Row
 from ...radio.nodes import device_node, server_node
+from ...radio.records.logbook import Row
 from ...radio.virtual.cable import Cable, Report
 from ...radio.virtual.hardware import Hardware
 from ...radio.virtual.usrp import virtual_usrp

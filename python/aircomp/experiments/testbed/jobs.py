@@ -9,7 +9,7 @@ from ...learning.arrays import Floats
 from ...learning.devices import Devices
 from ...learning.edge_devices_block import edge_devices
 from ...learning.learner_block import learner
-from ...radio.logbook import Observer
+from ...radio.records.logbook import Observer
 from ...radio.survey import survey_sensor, survey_server
 from ...sensing.survey import Survey
 from ...sensing.survey_answers import Doubles

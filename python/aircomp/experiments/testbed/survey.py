@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...learning.settings import LearningSettings
-from ...radio.logbook import Row
+from ...radio.records.logbook import Row
 from ...radio.settings import RadioSettings
 from ...sensing.survey import STANDARD_ERROR, Survey
 from ...sensing.survey_answers import Answers, checked_edges

@@ -14,10 +14,10 @@ import numpy as np
 
 from ... import _native
 from ...air.setup import AirSetup
-from ..burst_plan import plan_bursts
-from ..bursts import Samples, chain_pdu, read_samples
-from ..frame import TICK_S, Frame
-from ..pipeline import Pipeline
+from ..bursts.pdus import Samples, chain_pdu, read_samples
+from ..bursts.pipeline import Pipeline
+from ..bursts.plan import plan_bursts
+from ..signals.frame import TICK_S, Frame
 from .cable import Burst, Settled, Signal
 from .settings import VirtualSettings
 from .station import Station, Transmission

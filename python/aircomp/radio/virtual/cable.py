@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from ..bursts import Samples
+from ..bursts.pdus import Samples
 from ..wire import Message, Wire
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import _native
-from ..bursts import Samples
+from ..bursts.pdus import Samples
 from .cable import Cable, Late, Listen, Settled
 from .hardware import Hardware
 from .settings import VirtualSettings

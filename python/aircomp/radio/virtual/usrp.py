@@ -10,7 +10,7 @@ import pmt
 from ... import _native
 from ...runtime.message_block import MessageBlock
 from ...runtime.pdu import Pmt, make_dict, read_dict
-from ..bursts import LENGTH_TAG, Clock, Samples, read_samples, samples_pdu
+from ..bursts.pdus import LENGTH_TAG, Clock, Samples, read_samples, samples_pdu
 from ..nodes import Node
 from .cable import Burst, Cable, Late, Listen, Settled
 from .hardware import Hardware

@@ -4,22 +4,22 @@ import time
 import zlib
 from abc import abstractmethod
 
-from ..link.ends import Ends
-from ..runtime.pdu import Pmt, make_pdu, read_pdu
-from ..schemes.catalogue import find_scheme
-from .beacon import RANGING
-from .burst_plan import plan_bursts
-from .bursts import Header, Samples, read_capture
-from .control.link import log
-from .control.linked_block import LinkedBlock
-from .control.messages import MAX_MODEL_VALUES, Feedback
-from .control.roster import Roster
-from .control.server_link import ServerLink
-from .diagnostics import CURVES, Finding, column_pdu, device_rows, row_pdu, summarise
-from .frame import Frame
-from .logbook import Logbook
-from .reception import Reception
-from .settings import RadioSettings
+from ...link.ends import Ends
+from ...runtime.pdu import Pmt, make_pdu, read_pdu
+from ...schemes.catalogue import find_scheme
+from ..bursts.pdus import Header, Samples, read_capture
+from ..bursts.plan import plan_bursts
+from ..bursts.reception import Reception
+from ..control.link import log
+from ..control.linked_block import LinkedBlock
+from ..control.messages import MAX_MODEL_VALUES, Feedback
+from ..control.roster import Roster
+from ..control.server_link import ServerLink
+from ..records.diagnostics import CURVES, Finding, column_pdu, device_rows, row_pdu, summarise
+from ..records.logbook import Logbook
+from ..settings import RadioSettings
+from ..signals.beacon import RANGING
+from ..signals.frame import Frame
 
 _TRIES_BETWEEN_WARNINGS = 20
 

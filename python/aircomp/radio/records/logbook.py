@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .reception import Reception
-from .settings import RadioSettings
+from ..bursts.reception import Reception
+from ..settings import RadioSettings
 
 Row = dict[str, Any]
 Observer = Callable[[str, list[Row]], None]

@@ -3,34 +3,34 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..link.ends import Ends
-from ..runtime.pdu import make_dict
-from .beacon import RANGING
-from .bursts import Clock, Samples, sink_pdu
-from .control.messages import Feedback
-from .control.roster import name_devices
-from .diagnostics import Finding
-from .frame import TICK_S
-from .logbook import Logbook
-from .pilots import Sounding
-from .reception import ReceivedBurst, Reception
-from .server_core import ServerCore
-from .settings import RadioSettings
-from .steering import Steering
+from ...link.ends import Ends
+from ...runtime.pdu import make_dict
+from ..bursts.pdus import Clock, Samples, sink_pdu
+from ..bursts.reception import ReceivedBurst, Reception
+from ..control.messages import Feedback
+from ..control.roster import name_devices
+from ..core.server import ServerCore
+from ..records.diagnostics import Finding
+from ..records.logbook import Logbook
+from ..settings import RadioSettings
+from ..signals.beacon import RANGING
+from ..signals.frame import TICK_S
+from ..signals.pilots import Sounding
+from .feedback_loops import FeedbackLoops
 
 # An analog device further than this from the phase that it corrects for spoils the sum.
 _MOST_PHASE_ERROR = np.pi / 4
 
 
 class BeaconServer(ServerCore):
-    """Sends a timed beacon, cuts the replies by its own clock, and steers the devices."""
+    """Sends a timed beacon, cuts the replies by its own clock, and corrects the devices."""
 
     def __init__(self, settings: RadioSettings, ends: Ends, logbook: Logbook) -> None:
         super().__init__("server_node", settings, ends, settings.devices, logbook)
         self._coherent = ends.coherent
 
     def on_start(self) -> None:
-        self._steering = Steering(self.settings.devices, self.settings.correction, self._coherent)
+        self._loops = FeedbackLoops(self.settings.devices, self.settings.correction, self._coherent)
         self._windows: dict[int, Samples] = {}
         self._beacons = self._beacon_round = self._awaited = 0
         super().on_start()
@@ -41,10 +41,10 @@ class BeaconServer(ServerCore):
         self._scale = max([*scales, 1e-30])
 
     def feedback(self, device: int) -> Feedback:
-        return self._steering.feedback(device, self._scale)
+        return self._loops.feedback(device, self._scale)
 
     def forget(self, device: int) -> None:
-        self._steering.forget(device)
+        self._loops.forget(device)
 
     def why_void(self, reception: Reception, findings: list[Finding]) -> str:
         if self._out_of_phase:
@@ -59,7 +59,7 @@ class BeaconServer(ServerCore):
         return super().why_void(reception, findings)
 
     def go_on_air(self) -> None:
-        frame, tracks = self.frame, self._steering.tracks
+        frame, tracks = self.frame, self._loops.tracks
         beacon_at = self.now + round(self.settings.beacon_delay_s / TICK_S) * frame.tick
         lengths = [header["length"] for header in self.plan]
         self._ready = self.roster.ready
@@ -111,7 +111,7 @@ class BeaconServer(ServerCore):
             else self._follow(device, intact, sender)
             for device, sender in enumerate(senders)
         ]
-        self._steering.level()
+        self._loops.level()
         airtime = self.frame.beacon.length * (1 + len(self._ranging_starts))
         airtime += sum(self.frame.pilots.length + header["length"] for header in self.plan)
         self.conclude(Reception(bursts, self._sum_scale(findings)), findings, airtime)
@@ -124,7 +124,7 @@ class BeaconServer(ServerCore):
         return self._scale if self._coherent or not bounds else float(np.mean(bounds))
 
     def _sends_payload(self, device: int) -> bool:
-        track = self._steering.tracks[device]
+        track = self._loops.tracks[device]
         return track.advance_s is not None and not (self._coherent and track.responses is None)
 
     def _weigh(
@@ -145,7 +145,7 @@ class BeaconServer(ServerCore):
             return 0.0
         if not self._coherent:
             return float(sounding.powers[heard].mean() ** -0.5)
-        corrected = np.array([self._steering.tracks[device].responses for device in heard])
+        corrected = np.array([self._loops.tracks[device].responses for device in heard])
         gains = (sounding.responses[heard] * np.exp(-1j * np.angle(corrected))).mean(axis=1)
         if (strays := heard[np.abs(np.angle(gains)) > _MOST_PHASE_ERROR]).size:
             self._out_of_phase.update(strays.tolist())
@@ -159,20 +159,20 @@ class BeaconServer(ServerCore):
             return Finding("silent")
         arrival = max(arrivals, key=lambda each: each.power)
         lateness = arrival.position - self.frame.reach
-        self._steering.take_range(device, lateness / self.frame.rate)
+        self._loops.take_range(device, lateness / self.frame.rate)
         return self._finding("ranging", device, 0, lateness, arrival.offset, arrival.power)
 
     def _follow(self, device: int, soundings: list[Sounding], is_sender: bool) -> Finding:
         heard = [sounding for sounding in soundings if sounding.present[device]]
         if not heard:
             if soundings and device in self._ready:
-                self._steering.take_silence(device)
+                self._loops.take_silence(device)
             return Finding("silent" if device in self._ready else "missing")
         delays, offsets, powers = np.array(
             [(s.delays[device], s.offsets[device], s.powers[device]) for s in heard]
         ).T
         lateness_s = float(np.median(delays)) / self.frame.rate
-        self._steering.take_pilots(device, lateness_s, powers.mean(), heard[-1].responses[device])
+        self._loops.take_pilots(device, lateness_s, powers.mean(), heard[-1].responses[device])
         state, worst = "present" if is_sender else "sounding", max(delays, key=abs)
         return self._finding(state, device, len(heard), worst, offsets.mean(), powers.mean())
 
@@ -185,5 +185,5 @@ class BeaconServer(ServerCore):
             timing_error=float(lateness / self.settings.oversampling),
             carrier_offset_hz=float(offset * self.frame.rate),
             power_db=float(10 * np.log10(power)),
-            gain_db=self._steering.tracks[device].gain_db,
+            gain_db=self._loops.tracks[device].gain_db,
         )

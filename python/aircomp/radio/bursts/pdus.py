@@ -6,8 +6,8 @@ import numpy as np
 import pmt
 from numpy.typing import NDArray
 
-from .. import _native
-from ..runtime.pdu import Pmt, make_dict, read_dict
+from ... import _native
+from ...runtime.pdu import Pmt, make_dict, read_dict
 
 Samples = NDArray[np.complex64]
 Header = dict[str, Any]

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..link.ends import Ends
-from ..runtime.pdu import Pmt, make_pdu, read_pdu
-from .bursts import Samples, csi_pdu, read_header, read_samples, sink_pdu
-from .control.device_link import DeviceLink
-from .control.linked_block import LinkedBlock
-from .control.messages import Farewell, Health, Offer, Refusal
-from .frame import Frame
-from .settings import RadioSettings
+from ...link.ends import Ends
+from ...runtime.pdu import Pmt, make_pdu, read_pdu
+from ..bursts.pdus import Samples, csi_pdu, read_header, read_samples, sink_pdu
+from ..control.device_link import DeviceLink
+from ..control.linked_block import LinkedBlock
+from ..control.messages import Farewell, Health, Offer, Refusal
+from ..settings import RadioSettings
+from ..signals.frame import Frame
 
 
 class DeviceCore(LinkedBlock[DeviceLink]):

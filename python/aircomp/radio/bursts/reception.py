@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import _native
-from ..runtime.pdu import Pmt, make_pdu
-from .bursts import Header, Samples, chain_pdu
+from ... import _native
+from ...runtime.pdu import Pmt, make_pdu
+from .pdus import Header, Samples, chain_pdu
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 import pmt
 
-from .. import _native
-from ..link.ends import Ends
-from ..runtime.pdu import Pmt, make_dict
-from .beacon import RANGING, Arrival
-from .bursts import Clock, Samples, read_capture
-from .control.device_link import DeviceLink
-from .control.messages import Offer
-from .device_core import DeviceCore
-from .settings import RadioSettings
+from ... import _native
+from ...link.ends import Ends
+from ...runtime.pdu import Pmt, make_dict
+from ..bursts.pdus import Clock, Samples, read_capture
+from ..control.device_link import DeviceLink
+from ..control.messages import Offer
+from ..core.device import DeviceCore
+from ..settings import RadioSettings
+from ..signals.beacon import RANGING, Arrival
 
 _EVENTS = {
     "time_error": "late_bursts",

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from .. import _native
-from ..runtime.pdu import update_pdu
-from .bursts import Header, csi_pdu, read_header
-from .configure import new_ends
+from ... import _native
+from ...runtime.pdu import update_pdu
+from ..configure import new_ends
+from ..settings import RadioSettings
+from .pdus import Header, csi_pdu, read_header
 from .pipeline import Pipeline
-from .settings import RadioSettings
 
 
 def plan_bursts(settings: RadioSettings, size: int) -> list[Header]:

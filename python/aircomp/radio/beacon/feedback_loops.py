@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .bursts import Samples
-from .control.messages import Feedback
+from ..bursts.pdus import Samples
+from ..control.messages import Feedback
 
 # Shares of a measured error that are corrected in one round. Both are slow, so that they follow
 # the mean and not the fading. Timing starts faster, as a plain mean of the measurements so far.
@@ -24,7 +24,7 @@ class _Track:
     measurements: int = 1
 
 
-class Steering:
+class FeedbackLoops:
     """Without `correction` every device sends by its own clock, and is never ranged.
 
     Coherent devices keep their first timing and gain, since a change would spoil the phases.

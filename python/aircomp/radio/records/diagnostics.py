@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from ..runtime.pdu import Pmt, make_pdu
-from .control.messages import Health, Status
+from ...runtime.pdu import Pmt, make_pdu
+from ..bursts.reception import Reception
+from ..control.messages import Health, Status
 from .logbook import Row
-from .reception import Reception
 
 CURVES = {"timing": "timing_error", "offset": "carrier_offset_hz", "power": "power_db"}
 """The ports that carry a column of the diagnostics, for a Time Sink."""

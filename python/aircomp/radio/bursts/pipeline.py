@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 import pmt
 from gnuradio import gr
 
-from .. import _native
-from ..runtime.errors import FlowgraphError
-from ..runtime.message_block import MessageBlock
-from ..runtime.pdu import Pmt
+from ... import _native
+from ...runtime.errors import FlowgraphError
+from ...runtime.message_block import MessageBlock
+from ...runtime.pdu import Pmt
 
 Open = TypeVar("Open", bound="Pipeline")
 

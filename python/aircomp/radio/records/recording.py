@@ -14,11 +14,11 @@ from pydantic import BaseModel, Field
 from sigmf import SigMFFile, sigmffile
 from sigmf.error import SigMFError
 
-from ..runtime.own_code import names_code
-from ..schemes.catalogue import find_scheme
-from .bursts import Header
-from .reception import ReceivedBurst, Reception
-from .settings import ControlSettings, RadioSettings
+from ...runtime.own_code import names_code
+from ...schemes.catalogue import find_scheme
+from ..bursts.pdus import Header
+from ..bursts.reception import ReceivedBurst, Reception
+from ..settings import ControlSettings, RadioSettings
 
 _EXTENSION = {"name": "aircomp", "version": "1.0.0", "optional": True}
 _PRIVATE = {"settings": set(ControlSettings.model_fields)}

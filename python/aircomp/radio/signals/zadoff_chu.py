@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from .bursts import Samples
+from ..bursts.pdus import Samples
 
 _PROFILE_POINTS_PER_TONE = 16
 
 
-class Chirp:
+class ZadoffChu:
     """One period of unit mean power. A `root` of 1 sweeps up, and −1 down."""
 
     def __init__(self, tones: int, period: int, root: int = 1) -> None:

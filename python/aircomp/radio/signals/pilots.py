@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammainccinv
 
-from .. import _native
-from .bursts import Samples
-from .chirps import Chirp
+from ... import _native
+from ..bursts.pdus import Samples
+from .zadoff_chu import ZadoffChu
 
 _REPEATS = 4
 # How often noise may pass for a pilot at one delay, if its level were known. A slot has many delays
@@ -39,7 +39,7 @@ class Pilots:
 
     def __init__(self, waveform: _native.Waveform, devices: int) -> None:
         period = waveform.fft_size * waveform.oversampling
-        self._chirp = Chirp(waveform.subcarriers, period)
+        self._chirp = ZadoffChu(waveform.subcarriers, period)
         self._guard = period // 4
         self._slot = _REPEATS * period + 2 * self._guard
         self._devices = devices

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _native
-from ..runtime.pdu import read_pdu
-from .configure import new_ends
-from .pipeline import Pipeline
-from .reception import Reception
+from ... import _native
+from ...runtime.pdu import read_pdu
+from ..bursts.pipeline import Pipeline
+from ..bursts.reception import Reception
+from ..configure import new_ends
+from ..settings import RadioSettings
 from .recording import checksum, read_recording, without_superseded
-from .settings import RadioSettings
 
 _PATTERN = "*.sigmf-meta"
 

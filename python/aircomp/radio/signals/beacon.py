@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from .. import _native
-from .bursts import Samples
-from .chirps import Chirp
+from ... import _native
+from ..bursts.pdus import Samples
+from .zadoff_chu import ZadoffChu
 
 _REPEATS = 16
 _SYNC = 2 * _REPEATS
@@ -48,7 +48,7 @@ class Beacon:
     def __init__(self, waveform: _native.Waveform) -> None:
         tones = _PERIOD * waveform.subcarriers // waveform.fft_size
         self._period: int = _PERIOD * waveform.oversampling
-        self._chirps = [Chirp(tones, self._period, root) for root in (1, -1)]
+        self._chirps = [ZadoffChu(tones, self._period, root) for root in (1, -1)]
         # Down-chirps lie half a tone higher, so that their changes of sign leave no jump.
         turns = np.outer([0, 0.5], np.arange(self._period) / self._period)
         self._shifts = np.exp(2j * np.pi * turns).astype(np.complex64)

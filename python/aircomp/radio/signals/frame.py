@@ -6,10 +6,10 @@ beacon ··· reply delay ··· [pilots, payload] gap [pilots, payload] gap ·�
 from collections.abc import Sequence
 from itertools import accumulate
 
-from ..air.setup import AirSetup
+from ...air.setup import AirSetup
+from ..settings import RadioSettings
 from .beacon import Beacon
 from .pilots import Pilots
-from .settings import RadioSettings
 
 TICK_S = 0.002
 """How often a node learns its radio's time."""

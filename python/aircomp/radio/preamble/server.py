@@ -1,58 +1,22 @@
-"""For radios without timed transmit: one plays the sum of all devices, and another finds it.
-
-Each burst goes out behind a beacon of its own, whose number tells the try and the burst. Such
-radios may lack time stamps, so a second beacon follows: if it is out of place, samples were lost.
-"""
+"""The radio that finds a Sum Player's bursts."""
 
 import numpy as np
 
-from ..link.ends import Ends
-from .beacon import RANGING, Arrival
-from .bursts import Samples
-from .control.messages import Offer
-from .device_core import DeviceCore
-from .diagnostics import Finding
-from .logbook import Logbook
-from .reception import ReceivedBurst, Reception
-from .server_core import ServerCore
-from .settings import RadioSettings
+from ...link.ends import Ends
+from ..bursts.pdus import Samples
+from ..bursts.reception import ReceivedBurst, Reception
+from ..core.server import ServerCore
+from ..records.diagnostics import Finding
+from ..records.logbook import Logbook
+from ..settings import RadioSettings
+from ..signals.beacon import RANGING, Arrival
+from .player import payload_room
 
 # How long a burst may sit in the buffers between the player's flowgraph and the server's.
 _LATENCY_S = 1.0
 # How far the two beacons may disagree, in samples and by drift. An overflow loses hundreds.
 _SLIP = 4
 _MOST_CLOCK_ERROR = 200e-6
-
-
-def _payload_room(settings: RadioSettings) -> int:
-    """The longest burst, in samples. Shorter ones are padded to it."""
-    symbol = settings.fft_size + settings.prefix
-    return (settings.burst_symbols * symbol + 2 * settings.padding) * settings.oversampling
-
-
-class SumPlayer(DeviceCore):
-    """Sends each round's bursts as soon as the simulated air has added them up."""
-
-    def __init__(self, settings: RadioSettings, ends: Ends) -> None:
-        super().__init__("sum_player", settings, 0, ends)
-
-    def on_start(self) -> None:
-        super().on_start()
-        # The Soapy Sink of GNU Radio 3.10.5 may drop all that its first call sees.
-        self.transmit(np.zeros(self.frame.beacon.length, np.complex64))
-
-    def take_payloads(self, offer: Offer, payloads: list[Samples], scale: float) -> None:
-        beacon = self.frame.beacon
-        amplitude, share = self.settings.amplitude, self.settings.devices**-0.5
-        for index, payload in enumerate(payloads):
-            # The silence lets the search finish with one burst before the next begins.
-            parts = [
-                beacon.samples((offer.beacon + index) % RANGING),
-                np.pad(payload, (0, _payload_room(self.settings) - len(payload))) * share,
-                beacon.samples(RANGING),
-                np.zeros(2 * beacon.length, np.complex64),
-            ]
-            self.transmit(np.concatenate(parts) * amplitude)
 
 
 class PreambleServer(ServerCore):
@@ -62,7 +26,7 @@ class PreambleServer(ServerCore):
         super().__init__("preamble_server", settings, ends, 1, logbook)
         self._found: dict[int, tuple[Arrival, Samples] | None] | None = None
         self._due: int | None = None
-        self.spacing: int = self.frame.beacon.length + _payload_room(settings)
+        self.spacing: int = self.frame.beacon.length + payload_room(settings)
 
     def prepare(self) -> None:
         self._found, self._due = {}, None

@@ -1,0 +1,1 @@
+"""For radios with timed transmit: each device answers the server's beacon."""

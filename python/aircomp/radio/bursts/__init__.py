@@ -1,0 +1,1 @@
+"""Bursts on their way between a node and the scheme's blocks."""

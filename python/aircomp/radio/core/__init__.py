@@ -1,0 +1,1 @@
+"""What a server and a device do under any protocol."""

@@ -1,0 +1,5 @@
+"""For radios without timed transmit: one plays the sum of all devices, and another finds it.
+
+Each burst goes out behind a beacon of its own, whose number tells the try and the burst. Such
+radios may lack time stamps, so a second beacon follows: if it is out of place, samples were lost.
+"""

@@ -1,0 +1,41 @@
+"""The radio that plays the sum of all devices."""
+
+import numpy as np
+
+from ...link.ends import Ends
+from ..bursts.pdus import Samples
+from ..control.messages import Offer
+from ..core.device import DeviceCore
+from ..settings import RadioSettings
+from ..signals.beacon import RANGING
+
+
+def payload_room(settings: RadioSettings) -> int:
+    """The longest burst, in samples. Shorter ones are padded to it."""
+    symbol = settings.fft_size + settings.prefix
+    return (settings.burst_symbols * symbol + 2 * settings.padding) * settings.oversampling
+
+
+class SumPlayer(DeviceCore):
+    """Sends each round's bursts as soon as the simulated air has added them up."""
+
+    def __init__(self, settings: RadioSettings, ends: Ends) -> None:
+        super().__init__("sum_player", settings, 0, ends)
+
+    def on_start(self) -> None:
+        super().on_start()
+        # The Soapy Sink of GNU Radio 3.10.5 may drop all that its first call sees.
+        self.transmit(np.zeros(self.frame.beacon.length, np.complex64))
+
+    def take_payloads(self, offer: Offer, payloads: list[Samples], scale: float) -> None:
+        beacon = self.frame.beacon
+        amplitude, share = self.settings.amplitude, self.settings.devices**-0.5
+        for index, payload in enumerate(payloads):
+            # The silence lets the search finish with one burst before the next begins.
+            parts = [
+                beacon.samples((offer.beacon + index) % RANGING),
+                np.pad(payload, (0, payload_room(self.settings) - len(payload))) * share,
+                beacon.samples(RANGING),
+                np.zeros(2 * beacon.length, np.complex64),
+            ]
+            self.transmit(np.concatenate(parts) * amplitude)

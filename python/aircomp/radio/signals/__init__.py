@@ -1,0 +1,1 @@
+"""What is on the air besides the payload, and when."""
