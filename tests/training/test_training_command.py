@@ -45,7 +45,7 @@ TYPED = {
 def experiment_from(folder, content):
     path = folder / "experiment.yaml"
     path.write_bytes(content)
-    return validated(Experiment, read_settings(path, Experiment.model_fields))
+    return validated(Experiment, read_settings(path))
 
 
 @pytest.fixture

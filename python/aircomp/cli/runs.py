@@ -54,7 +54,7 @@ def given_settings(
         raise ValueError("--resume needs --out, the folder of the run")
     if resume and out and experiment is None:
         experiment = _stored_settings(out, set(flags))
-    given = read_experiment(experiment, model, flags, complete) if experiment else {}
+    given = read_experiment(experiment, model, flags, complete, resume) if experiment else {}
     if names_code(given.get("task")) and "task" not in flags:
         raise ValueError(
             f"{experiment} names a task that runs code, which a file alone may not do;"

@@ -82,5 +82,5 @@ def _watched(settings: LearningSettings, unread: set[str]) -> LearningSettings:
             unread.clear()
             return super().__iter__()
 
-    copy: LearningSettings = Watched.model_construct(settings.model_fields_set, **vars(settings))
+    copy: LearningSettings = Watched.model_construct(settings.model_fields_set, **dict(settings))
     return copy

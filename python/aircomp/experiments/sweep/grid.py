@@ -7,11 +7,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from ...runtime.own_code import names_code
-from ...settings.declaration import in_any_case
-from ..files import read_settings, validated
+from ...settings.declaration import Settings, in_any_case
+from ..files import names_under, read_settings, require_all_known, validated
 from .measures import MEASURES
 
 MOST_POINTS = 10_000
@@ -29,11 +29,11 @@ class Grid:
     """All settings of each point, defaults included, as JSON would hold them."""
     named: list[str]
     """The settings that the file gives, varied or not."""
+    idle: list[set[str]]
+    """Those of each point that only other points' schemes declare."""
 
 
-class _Seeds(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class _Seeds(Settings):
     seed: int = 1
     seeds: int = Field(default=1, ge=1, le=MOST_POINTS)
 
@@ -43,12 +43,13 @@ def read_grid(path: Path, task: str | None = None, schemes: Collection[str] = ()
 
     Only it, and those of the file's schemes that are among `schemes`, may name code to run.
     """
-    names = {name for model, _ in MEASURES.values() for name in model.model_fields}
-    fixed = read_settings(path, names | {"measure", "grid", "paired", "seeds"})
+    fixed = read_settings(path)
     try:
         return _expand(fixed, path.parent, task, schemes)
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise ValueError(
+            error if str(error).startswith(str(path)) else f"{path}: {error}"
+        ) from None
 
 
 def _expand(
@@ -62,7 +63,7 @@ def _expand(
     listed = [name for lists in sections.values() for name in lists]
     if task is not None:
         fixed["task"] = task
-    _check_names(fixed, listed, model, measure)
+    _check_repeats(fixed, listed)
 
     dimensions = [part for name, lists in sections.items() for part in _SECTIONS[name](lists)]
     if "seed" not in listed:
@@ -74,7 +75,7 @@ def _expand(
     if unused := [scheme for scheme in schemes if scheme not in named]:
         raise ValueError(f"it doesn't name the scheme {unused[0]}, which --scheme only allows")
 
-    points = {}
+    asked = []
     for places in product(*dimensions):
         chosen = {name: value for place in places for name, value in place.items()}
         if isinstance(chosen.get("data"), str):
@@ -82,10 +83,34 @@ def _expand(
         given = fixed | chosen
         if given.get("scheme") in schemes:
             given["scheme"] = str(given["scheme"])  # no longer the file's text, which is refused
-        point = _point(model, given, task)
-        points[repr(point)] = point  # a value listed twice must not count as a second sample
-    varied = [name for name in listed if name != "seed"]
-    return Grid(measure, varied, list(points.values()), [*fixed, *listed])
+        asked.append(given)
+    _require_single(fixed, model)
+    known = [{*names_under(model, given)} for given in asked]
+    _check_names(fixed, listed, set.union(*known), measure)
+
+    points, idle = _points(model, asked, known, task)
+    varied = [str(name) for name in listed if name != "seed"]
+    return Grid(measure, varied, points, [*fixed, *listed], idle)
+
+
+def _points(
+    model: type[Settings], asked: list[dict[str, Any]], known: list[set[str]], task: str | None
+) -> tuple[list[dict[str, Any]], list[set[str]]]:
+    """A point keeps the settings that its scheme lacks, so that it is listed beside the others."""
+    own = [
+        _point(model, {name: given[name] for name in given if name in names}, task)
+        for given, names in zip(asked, known, strict=True)
+    ]
+    as_read = {
+        (name, repr(given[name])): point[name]
+        for given, point in zip(asked, own, strict=True)
+        for name in given.keys() & point.keys()
+    }
+    points = {}  # a value listed twice must not count as a second sample
+    for given, point in zip(asked, own, strict=True):
+        idle = {name: as_read.get((name, repr(given[name]))) for name in given if name not in point}
+        points[repr(sorted((point | idle).items()))] = point | idle, set(idle)
+    return [point for point, _ in points.values()], [idle for _, idle in points.values()]
 
 
 def _lists(section: str, given: Any) -> dict[str, list[Any]]:
@@ -110,9 +135,7 @@ def _paired(lists: Mapping[str, list[Any]]) -> list[_Choices]:
 _SECTIONS = {"grid": _crossed, "paired": _paired}
 
 
-def _check_names(
-    fixed: Mapping[str, Any], listed: list[str], model: type[BaseModel], measure: str
-) -> None:
+def _check_repeats(fixed: Mapping[str, Any], listed: list[str]) -> None:
     names = [*fixed, *listed]
     if "seeds" in listed:
         raise ValueError("`seeds` belongs at the top level, without indentation")
@@ -121,12 +144,21 @@ def _check_names(
     for name in names:
         if names.count(name) > 1:
             raise ValueError(f"{name} is given twice")
-        if name == "seeds":
-            continue
-        if name not in model.model_fields:
+
+
+def _check_names(
+    fixed: Mapping[str, Any], listed: list[str], known: set[str], measure: str
+) -> None:
+    of_any = {name for model, _ in MEASURES.values() for name in model.model_fields}
+    require_all_known([*fixed, *listed], {*known, *of_any, "measure", "seeds", *_SECTIONS})
+    for name in [*fixed, *listed]:
+        if name not in known:
             raise ValueError(f"{name} doesn't apply with `measure: {measure}`")
-        takes_list = get_origin(model.model_fields[name].annotation) is tuple
-        if isinstance(fixed.get(name), list) and not takes_list:
+
+
+def _require_single(fixed: Mapping[str, Any], model: type[Settings]) -> None:
+    for name, field in model.model_fields.items():
+        if isinstance(fixed.get(name), list) and get_origin(field.annotation) is not tuple:
             raise ValueError(f"{name} takes one value; to vary it, indent it under `grid:`")
 
 
@@ -141,7 +173,7 @@ def _seeds(fixed: dict[str, Any]) -> _Choices:
     return [{"seed": span.seed + offset} for offset in range(span.seeds)]
 
 
-def _point(model: type[BaseModel], given: dict[str, Any], task: str | None) -> dict[str, Any]:
+def _point(model: type[Settings], given: dict[str, Any], task: str | None) -> dict[str, Any]:
     point = validated(model, given).model_dump(mode="json")
     if names_code(point.get("task")):
         if task is None:

@@ -11,7 +11,6 @@ from ...learning.training import Metrics
 from ...link.link import Link
 from ...link.settings import LinkSettings
 from ...runtime.own_code import names_code
-from ...schemes.catalogue import find_scheme
 from ..settings import Experiment
 from ..train import Run
 from .own_files import own_files
@@ -74,7 +73,7 @@ def link_error(settings: dict[str, Any]) -> dict[str, Any]:
     if trial.devices * trial.values > _MOST_VALUES_A_ROUND:
         raise ValueError(f"devices × values must be at most {_MOST_VALUES_A_ROUND:,}")
     link = Link(**trial.part(LinkSettings))
-    gives_signs = find_scheme(trial.scheme).gives_signs
+    gives_signs = link.kind != "mean"
     random = np.random.default_rng([trial.seed, _VALUES])
     agreeing = max(round(trial.agreement * trial.devices), trial.devices // 2 + 1)
     sides = np.where(np.arange(trial.devices) < agreeing, np.float32(1), np.float32(-1))

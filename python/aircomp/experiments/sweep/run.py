@@ -44,12 +44,16 @@ def _jobs(grid: Grid, digest: Callable[[Path], str]) -> list[dict[str, Any]]:
     """The digests make a point a new one when its data, task or scheme has changed."""
     return [
         {"settings": settings} | {name: digest(path) for name, path in _inputs(settings).items()}
-        for settings in _as_they_apply(grid.points)
+        for settings in _as_they_apply(grid)
     ]
 
 
-def _as_they_apply(points: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _as_they_apply(grid: Grid) -> list[dict[str, Any]]:
     """A setting such as `concentration` goes only to the points that can use it, if any can."""
+    points = [
+        {name: point[name] for name in point if name not in undeclared}
+        for point, undeclared in zip(grid.points, grid.idle, strict=True)
+    ]
     idle = [inapplicable(point).keys() & point.keys() for point in points]
     everywhere = set.intersection(*idle)
     return [

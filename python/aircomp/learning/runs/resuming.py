@@ -4,41 +4,50 @@ import math
 from typing import Any
 
 from ...runtime.own_code import BUILT_IN_PYTHON, is_from_python, names_code
+from ...settings.checking import checked
 from ..settings import LearningSettings
 from ..training import Metrics, Training
 
 _FREE_TO_CHANGE = ("rounds", "threads", "data")  # `data` may move, as its content is compared
 _NAMING_CODE = ("task", "scheme")
-_NAMING_PARTS = ("amplifier", "impairments")
 _LOSS_TOLERANCE = {"rel_tol": 0.02, "abs_tol": 1e-6}  # for bfloat16 on another processor
 
 
 def require_same_settings(stored: dict[str, Any], settings: LearningSettings) -> LearningSettings:
     """Returns the stored settings, with today's code in place of theirs, which must not run."""
-    if unknown := stored.keys() - dict(settings).keys():
-        raise ValueError(f"there is no setting {min(unknown)} here")
     if "scheme" in type(settings).model_fields.keys() - stored.keys():
         raise ValueError("a flowgraph's Learner began it, so set Resume there")
-    code = {name: getattr(settings, name) for name in _NAMING_CODE if name in stored}
-    for name, now in code.items():
-        if not _may_be_the_same(stored[name], now):
-            raise ValueError(f"{name} = {now}, but it began with {stored[name]}")
-    as_stored = settings.model_dump(mode="json")
-    parts = {
-        name: getattr(settings, name)
-        for name in _NAMING_PARTS
-        if stored.get(name, ()) == as_stored.get(name)
-    }
-    before = type(settings)(**stored | code | parts)
+    given, as_stored = dict(settings), settings.model_dump(mode="json")
+    code = [
+        name
+        for name in given
+        if name in stored and (name in _NAMING_CODE or _holds_objects(stored[name]))
+    ]
+    _require_same({name: stored[name] for name in code}, as_stored)
+    if unknown := stored.keys() - given.keys():
+        raise ValueError(f"there is no setting {min(unknown)} here")
+    before = checked(type(settings), stored | {name: given[name] for name in code})
     for name, was in before:
-        if (now := getattr(settings, name)) != was and name not in _FREE_TO_CHANGE:
+        if (now := given.get(name)) != was and name not in _FREE_TO_CHANGE:
             raise ValueError(f"{name} = {now}, but it began with {was}")
     if settings.rounds < before.rounds:
         raise ValueError(f"{settings.rounds} are fewer rounds than its {before.rounds}")
     return before
 
 
-def _may_be_the_same(was: str, now: str) -> bool:
+def _require_same(stored: dict[str, Any], given: dict[str, Any]) -> None:
+    """Both are as JSON holds them."""
+    for name, was in stored.items():
+        now = given.get(name)
+        if not (may_be_the_same(was, str(now)) if name in _NAMING_CODE else now == was):
+            raise ValueError(f"{name} = {now}, but it began with {was}")
+
+
+def _holds_objects(stored: Any) -> bool:
+    return any(map(is_from_python, stored if isinstance(stored, list) else [stored]))
+
+
+def may_be_the_same(was: str, now: str) -> bool:
     """A file of code may move or be mended, and a task may pass between a file and Python."""
     if names_code(was) and names_code(now):
         return was.rpartition(":")[2] == now.rpartition(":")[2]

@@ -9,8 +9,9 @@ from typing import Any
 import yaml
 from safetensors.numpy import save
 
-from ...link.settings import SUITED
-from ...runtime.own_code import BUILT_IN_PYTHON
+from ...link.settings import SUITED, SchemeSettings
+from ...runtime.own_code import BUILT_IN_PYTHON, is_from_python, names_code
+from ...schemes.catalogue import find_scheme
 from ...settings.groups import WIRED_BY_HAND
 from ...storage.atomic import write_atomically
 from ...storage.fingerprint import fingerprint
@@ -23,6 +24,8 @@ from .migrations import migrated, migrated_state, table_as_then
 from .resuming import require_same_loss, require_same_settings
 
 SETTINGS = "settings.yaml"
+FROM_SCHEME = "from_scheme"
+"""Lists, in that file, the settings that a scheme of the user's own chose."""
 _METRICS = "metrics.csv"
 _CHECKPOINT = "checkpoint.safetensors"
 _BRANCH = "branch.safetensors"  # the checkpoint of the last round that a longer run would share
@@ -95,6 +98,15 @@ def as_begun(path: Path, given: dict[str, Any]) -> dict[str, Any]:
     return given | {"ignore": was["ignore"]} if set(ignored) < set(was.get("ignore", ())) else given
 
 
+def _note_on_own_scheme(settings: SchemeSettings) -> dict[str, list[str]]:
+    """With it, the file can serve another scheme without running this one's code."""
+    if not (names_code(settings.scheme) or is_from_python(settings.scheme)):
+        return {}
+    usual = dict(type(settings)(scheme=settings.scheme, devices=settings.devices))
+    own = {*settings.scheme_defaults, *find_scheme(settings.scheme).settings()}
+    return {FROM_SCHEME: [name for name, now in settings if name in own and usual.get(name) == now]}
+
+
 class RunFolder:
     """Writes a run as it goes, so that whatever ends it, it can go on from a checkpoint.
 
@@ -157,9 +169,11 @@ class RunFolder:
             stored = self._stored(settings)
             self._training.restore(stored.state)
             self._latest = replace(self._latest, state=stored.state)
-        header = {"format": FORMAT, "version": self._latest.version}
+        header: dict[str, Any] = {"format": FORMAT, "version": self._latest.version}
         if "scheme" not in self._latest.settings:
             header["scheme"] = WIRED_BY_HAND
+        elif isinstance(settings, SchemeSettings):
+            header |= _note_on_own_scheme(settings)
         text = yaml.safe_dump(header | self._latest.settings, sort_keys=False, allow_unicode=True)
         write_atomically(self.path / SETTINGS, text.encode())
         self._latest.write(self.path / _CHECKPOINT)
