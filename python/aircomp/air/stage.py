@@ -2,6 +2,7 @@
 
 import zlib
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -53,6 +54,10 @@ class Stage(Part):
         """As the compiled link and blocks take it, for samples in units of `scale`."""
         from .. import _native
 
+        return _native.Stage(self.function(scale), self.pointwise, self.alike)
+
+    def function(self, scale: float = 1) -> Callable[[Samples, int, int, int], Samples]:
+        """Of samples in units of `scale`, and the round, radio and start of their `Place`."""
         rate = self.link.sample_rate * self.link.oversampling
         seed = self.link.seed, zlib.crc32(type(self).__name__.encode())
 
@@ -64,7 +69,7 @@ class Stage(Part):
                 else scale * self.apply(samples / scale, place)
             )
 
-        return _native.Stage(apply, self.pointwise, self.alike)
+        return apply
 
 
 class Impairment(Stage):

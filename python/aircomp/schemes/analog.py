@@ -41,6 +41,18 @@ class AnalogEncoder(_Analog, Encoder):
     def needs_channel(self) -> bool:  # type: ignore[override]
         return self.precorrection != "none"
 
+    @property
+    def needs_only_phases(self) -> bool:  # type: ignore[override]
+        return self.precorrection == "phase"
+
+    @property
+    def takes_turns(self) -> bool:  # type: ignore[override]
+        return self.orthogonal
+
+    @property
+    def scaled(self) -> Literal["amplitude"]:
+        return "amplitude"
+
     def encode(self, values: Values, round: Round) -> ArrayLike:
         mapper = self._new_mapper()
         memory = round.memory("", values.shape) if self.error_memory else None

@@ -41,8 +41,17 @@ class Encoder(_Half):
     """Whether the devices' carriers are not locked, so that even on `awgn` their phases differ."""
     sends_gain: ClassVar[bool] = True
     """Whether the first of its own `blocks` has a `gain` for the decoder's."""
+    needs_only_phases: ClassVar[bool] = False
+    """Whether, of the channel that it needs, each subcarrier's phase is enough. Radios learn that."""
+    takes_turns: ClassVar[bool] = False
+    """Whether the devices send one after another."""
     has_guard: ClassVar[bool] = False
     """Whether a delay does harm once it passes the waveform's `guard`, and not only its prefix."""
+
+    @property
+    def scaled(self) -> Literal["amplitude", "power"] | None:
+        """What it divides by the `scale` of its `gain`. Devices that are apart need a common one."""
+        return "amplitude" if self.common_gain and self.alphabet() is None else None
 
     @abstractmethod
     def encode(self, values: Values, round: Round) -> ArrayLike:

@@ -54,6 +54,10 @@ class VoteEncoder(_Votes, Encoder):
     def sends_gain(self) -> bool:  # type: ignore[override]
         return self.payload == "dither" and self.bound is None
 
+    @property
+    def scaled(self) -> Literal["power"] | None:
+        return "power" if self.sends_gain else None
+
     def encode(self, values: Values, round: Round) -> ArrayLike:
         symbols, round.report = self._mapper.encode(
             values, round.number, round.senders, None, round.subcarriers
