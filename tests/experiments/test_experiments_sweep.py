@@ -67,6 +67,16 @@ def test_a_training_sweep_gives_what_train_gives(sweep):
     assert {path.name for path in Path("out").glob("*.png")} == {"results.png", "curves.png"}
 
 
+def test_a_point_has_the_whole_runs_error_and_names_a_link_that_failed(sweep):
+    output = sweep("rounds: 10\ndevices: 9\ngrid:\n  timing_error_s: [0, 6e-7]").output
+    assert "At 1 of 2 points the link was no better than chance" in output
+    sound, late = table()
+    errors = [row["aggregate_error"] for row in aircomp.train(rounds=10, devices=9)]
+    assert float(sound["aggregate_error"]) == pytest.approx(np.mean(errors), abs=2e-3)
+    assert sound["failure"] == ""
+    assert "beyond the guard" in late["failure"]
+
+
 def test_a_wider_grid_computes_only_its_new_points(sweep):
     assert sweep(LINK + "  snr_db: [20]").exit_code == 0
     before, rows = stored(), table()

@@ -49,7 +49,12 @@ def sweep(
     out = out or Path("runs", file.stem)
     try:
         with progress("point") as show:
-            run_sweep(grid, out, show, scheduler)
+            bad_links = run_sweep(grid, out, show, scheduler)
     except PointsFailed as failed:
         raise ValueError(f"{failed}\nAll points are listed in {out / 'results.csv'}") from None
+    if bad_links:
+        click.echo(
+            f"At {bad_links} of {len(grid.points)} points the link was no better than chance, or"
+            " lost its pilots; the column `failure` has the likely cause."
+        )
     click.echo(f"results.csv and the plots are in {out}")

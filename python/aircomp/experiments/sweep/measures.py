@@ -49,7 +49,8 @@ def _noting_own_files(measure: _Measure) -> _Measure:
 
 @_noting_own_files
 def training(settings: dict[str, Any]) -> dict[str, Any]:
-    """The last round's metrics, and as `curve` those of some evenly spaced rounds."""
+    """The last round's metrics with the whole run's `aggregate_error`, any `complaint` about the
+    link, and as `curve` the metrics of some evenly spaced rounds."""
     experiment = Experiment(**settings)
     curve: list[Metrics] = []
 
@@ -61,9 +62,12 @@ def training(settings: dict[str, Any]) -> dict[str, Any]:
                 raise ValueError("the task reports no loss, so there is nothing to measure")
             curve[-1] = metrics
 
-    Run(experiment).play(report=keep)
+    run = Run(experiment)
+    run.play(report=keep)
     final = {name: value for name, value in curve[-1].items() if name not in ("round", "step")}
-    return {"final": final, "curve": curve}
+    if (error := run.training.quality.error) is not None:
+        final["aggregate_error"] = error
+    return {"final": final, "curve": curve, "complaint": run.complaint}
 
 
 @_noting_own_files

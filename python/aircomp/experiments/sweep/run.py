@@ -20,8 +20,11 @@ from .own_files import are_unchanged
 from .plots import plot_curves, plot_results, spell
 
 
-def run_sweep(grid: Grid, out: Path, progress: Progress, scheduler: str | None = None) -> None:
-    """Leave results.csv and its plots in `out`. If points failed, then raise PointsFailed."""
+def run_sweep(grid: Grid, out: Path, progress: Progress, scheduler: str | None = None) -> int:
+    """Leave results.csv and its plots in `out`, and return how many points' links failed.
+
+    If points failed, then raise PointsFailed.
+    """
     _, work = MEASURES[grid.measure]
     jobs = _jobs(grid, cache(fingerprint))
     folder = out / "points"
@@ -38,6 +41,7 @@ def run_sweep(grid: Grid, out: Path, progress: Progress, scheduler: str | None =
         _save(grid, failed.results, out)
         raise PointsFailed(list(grid.points), failed.results) from None
     _save(grid, results, out)
+    return sum(bool(result.get("complaint")) for result in results)
 
 
 def _jobs(grid: Grid, digest: Callable[[Path], str]) -> list[dict[str, Any]]:
@@ -96,7 +100,9 @@ def _save(grid: Grid, results: list[Any], out: Path) -> None:
 
     def row(point: dict[str, Any], result: Any) -> list[Any]:
         final, failure = (
-            ({}, result.cause) if isinstance(result, Failure) else (result["final"], "")
+            ({}, result.cause)
+            if isinstance(result, Failure)
+            else (result["final"], result.get("complaint", ""))
         )
         return [*(spell(point[name]) for name in settings), *map(final.get, metrics), failure]
 
