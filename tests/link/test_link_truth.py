@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 DETECTED = ["csc-mv", "csc-fast", "fsk-mv", "ppm-mv"]
 MEANS = ["sgma", "baa", "ecesa", "airfl-mem", "fdm", "csc-mean"]
+MEANS += ["optimal-power", "cotaf", "beamforming", "blind", "ncairfl"]
 NUMEROLOGIES = [
     {},
     {"sample_rate": 2e6},
@@ -82,7 +83,7 @@ def test_an_open_sweep_follows_the_subcarriers():
     assert aircomp.Link(**wide, sweep=48).waveform.sweep == aircomp.Waveform().sweep == 48
 
 
-@settings(max_examples=25)
+@settings(max_examples=40)
 @given(
     st.sampled_from(MEANS),
     st.sampled_from(["awgn", "flat", "rician", "epa"]),
@@ -94,7 +95,8 @@ def test_a_mean_is_unbiased(scheme, channel, devices, threshold, csi_error):
     given = {"channel": channel, "threshold": threshold, "csi_error": csi_error, "snr_db": 40}
     link = aircomp.Link(scheme, devices=devices, **given)
     values = np.tile(np.linspace(0.2, 1, devices)[:, None], 8)
-    estimates = np.array([link(values).mean() for _ in range(600)])
+    rounds = 100 if scheme == "beamforming" else 600
+    estimates = np.array([link(values).mean() for _ in range(rounds)])
     margin = 4 * estimates.std() / np.sqrt(len(estimates)) + 0.005
     assert estimates.mean() == pytest.approx(values.mean(), abs=margin)
 

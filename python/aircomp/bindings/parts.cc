@@ -43,6 +43,10 @@ void bind_reports(py::module_& module)
         .def_property_readonly(
             "error_variance",
             [](const channel_state& self) { return self.statistics.error_variance; })
+        .def_property_readonly(
+            "direct_power", [](const channel_state& self) { return self.statistics.direct_power; })
+        .def_property_readonly("is_redrawn",
+                               [](const channel_state& self) { return self.statistics.is_redrawn; })
         .def_readonly("noise_power", &channel_state::noise_power)
         .def_readonly("has_path_loss", &channel_state::has_path_loss);
 

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from .. import _native
 from ..air.setup import AirSetup
+from ..schemes.knowledge import Fading, Knowledge
 from ..schemes.memory import Arrays, Memory
 from ..schemes.parts import Decoder, Encoder, Values
-from ..schemes.round import Round, Symbols
+from ..schemes.round import Round
 from ..schemes.scheme import Scheme
 
-_ESTIMATES, _NOISE_POWER = " estimates", " noise power"  # among the side information
+_KNOWN = " responses", " levels", " noise power", " fading"  # among the side information
 _ENCODER, _DECODER = "memory", "decoder"  # begin the names of their arrays in a state
 
 
@@ -115,26 +116,28 @@ class _Encoding:
         round = Round(
             number, values.shape[1], len(values), encoder.link, draft, _native.GainReport(), senders
         )
-        knowledge = (self._estimates(csi, senders), csi.noise_power) if self._needs_csi else None
+        knowledge = self._knowledge(csi, senders) if self._needs_csi else None
         if encoder.needs_channel:
-            round.csi, round.knowledge = csi, knowledge
+            round.csi, round.known = csi, knowledge
         sent = self._checked(np.asarray(encoder.encode(values, round)), round)
         if knowledge and self._tells_channel:
-            round.side |= dict(zip((_ESTIMATES, _NOISE_POWER), knowledge, strict=True))
+            round.side |= dict(zip(_KNOWN, knowledge, strict=True))
         round.report.side = _to_bytes(round.side)
         self.memory.keep(number, draft)
         return sent, round.report
 
-    def _estimates(self, csi: _native.ChannelState, senders: NDArray[np.uint32]) -> Symbols:
+    def _knowledge(self, csi: _native.ChannelState, senders: NDArray[np.uint32]) -> Knowledge:
         if csi.has_path_loss != (self._amplitudes is not None):
             raise ValueError(
                 "the ends don't match: give it the same devices and cell as the Fading MAC"
             )
-        return (
-            csi.responses
+        levels = (
+            np.ones(len(senders), np.float32)
             if self._amplitudes is None
-            else csi.responses * self._amplitudes[senders, None, None]
+            else self._amplitudes[senders]
         )
+        fading = Fading(csi.direct_power, csi.error_variance, csi.is_redrawn)
+        return Knowledge(csi.responses, levels[:, None, None], csi.noise_power, fading)
 
     def _checked(self, sent: NDArray[Any], round: Round) -> NDArray[Any]:
         name, rest = (
@@ -182,10 +185,10 @@ class Decoding:
         unit = report.scale if self.undoes_gain else 1
         if self.undoes_gain:
             received *= np.float32(unit)
-        if _ESTIMATES in round.side:
-            round.knowledge = (
-                round.side.pop(_ESTIMATES),
-                float(round.side.pop(_NOISE_POWER)) * unit**2,
+        if _KNOWN[0] in round.side:
+            responses, levels, noise_power, fading = map(round.side.pop, _KNOWN)
+            round.known = Knowledge(
+                responses, levels, float(noise_power) * unit**2, Fading(*fading.tolist())
             )
         aggregate = np.asarray(self._decoder.decode(received, round))
         if aggregate.shape != (round.size,) or aggregate.dtype.kind not in "fiu":

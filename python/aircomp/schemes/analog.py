@@ -1,6 +1,7 @@
 """Values or signs on pre-corrected subcarriers, read by a matched filter."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -8,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from .. import _native
 from ..settings.groups import AnalogSettings, Kind
-from .combining import combined, combiner
+from .combining import combined, combined_fading, combiner
+from .knowledge import Fading
 from .parts import Decoder, Encoder, Values
 from .round import Round, Symbols
 from .scheme import Scheme
@@ -82,13 +84,18 @@ class AnalogEncoder(_Analog, Encoder):
     def _csi(self, round: Round) -> _native.ChannelState | None:
         if round.csi is None or self.link.antennas == 1:
             return round.csi
-        round.side["combiner"] = combiner(round.csi.responses)
-        channels = combined(round.csi.responses, round.side["combiner"])
-        # No formula gives the combined channel's statistics, so the round's own stand in for them.
-        trust = 1 / (1 + round.csi.error_variance)
-        sizes = np.abs(channels)
-        chance = max(float(np.mean(sizes**2 >= self.threshold)), 1 / sizes.size)
-        return _native.ChannelState(channels, trust * float(sizes.mean()), chance, trust)
+        responses = round.knowledge.responses
+        devices, antennas, _ = responses.shape
+        # Devices that take turns each have a combiner of their own.
+        turns = responses[:, None] if self.orthogonal else responses[None]
+        round.side["combiner"] = weights = np.array([combiner(turn) for turn in turns])
+        channels = np.concatenate(list(map(combined, turns, weights)))
+        fading, together = round.knowledge.fading, devices // len(turns)
+        phase_gain, chance, gain, heard = _statistics(fading, together, antennas, self.threshold)
+        if not (self.long_memory or self.orthogonal):
+            # The mapper takes the devices' silences as independent, but they share the combiner.
+            gain *= heard / (1 - (1 - chance) ** devices)
+        return _native.ChannelState(channels, phase_gain, chance, gain)
 
     def _mapping(self) -> dict[str, Any]:
         names = (
@@ -105,6 +112,19 @@ class AnalogEncoder(_Analog, Encoder):
         return _native.AnalogMapper(self.waveform, _native.AnalogSettings(**self._mapping()))
 
 
+@lru_cache(maxsize=1024)
+def _statistics(
+    fading: Fading, devices: int, antennas: int, threshold: float
+) -> tuple[float, float, float, float]:
+    """Behind the `combiner`: the mean gain after phase correction, a device's chance to pass the
+    threshold, the mean gain after inversion, and the chance that any device passes."""
+    sizes, aligned = combined_fading(fading, devices, antennas)
+    sends = sizes**2 >= threshold
+    gain = float(np.mean(aligned[sends] / sizes[sends])) if sends.any() else 1
+    chances = (sends.mean(), sends.any(axis=0).mean()) if fading.is_redrawn else (1, 1)
+    return float(aligned.mean()), float(chances[0]) or 1, gain, float(chances[1]) or 1
+
+
 class MatchedFilter(_Analog, Decoder):
     """The Matched-Filter Aggregator, behind the `combiner` that an `AnalogEncoder` chose."""
 
@@ -113,8 +133,11 @@ class MatchedFilter(_Analog, Decoder):
         return "sign" if self.payload == "sign" else "mean"
 
     def decode(self, received: Symbols, round: Round) -> ArrayLike:
-        weights = round.side.get("combiner", np.full((len(received), 1), 1 / len(received)))
-        summed = (received * weights[:, None]).sum(axis=0, keepdims=True)
+        antennas, _, width = received.shape
+        even = np.full((1, antennas, width), 1 / antennas, np.float32)
+        weights = round.side.get("combiner", even)
+        turns = received.reshape(antennas, len(weights), -1, width)
+        summed = np.einsum("ltnm,tlm->tnm", turns, weights).reshape(1, -1, width)
         matched = self._new_filter()
         return matched.decode(
             summed, round.number, round.size, matched.values_per_symbol, round.report

@@ -6,6 +6,7 @@ from ..runtime.own_code import names_code, own_code
 from ..settings.groups import WIRED_BY_HAND
 from ..settings.part import chosen
 from .analog import AnalogScheme
+from .baselines import airfl_mem, beamforming, blind, cotaf, ncairfl, optimal_power
 from .ideal import ExactMajority, ExactMean
 from .scheme import Scheme
 from .votes import VoteScheme
@@ -33,7 +34,12 @@ SCHEMES: dict[str, Scheme] = {
     "obda-scrambled": AnalogScheme(payload="sign", precorrection="inversion", scramble=True),
     "baa": AnalogScheme(precorrection="inversion"),
     "ecesa": AnalogScheme(precorrection="inversion", error_memory=True),
-    "airfl-mem": AnalogScheme(precorrection="inversion", error_memory=True, long_memory=True),
+    "airfl-mem": airfl_mem.scheme,
+    "optimal-power": optimal_power.scheme,
+    "cotaf": cotaf.scheme,
+    "beamforming": beamforming.scheme,
+    "blind": blind.scheme,
+    "ncairfl": ncairfl.scheme,
     "fdm": AnalogScheme(orthogonal=True),
     "ideal-mean": Scheme(None, ExactMean()),
     "ideal-majority": Scheme(None, ExactMajority()),

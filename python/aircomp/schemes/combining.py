@@ -1,24 +1,28 @@
 """Making one channel of several antennas' channels."""
 
-import numpy as np
+from functools import lru_cache
+from typing import NamedTuple
 
-from .round import Symbols
+import numpy as np
+from numpy.typing import NDArray
+
+from .knowledge import Fading, Symbols, phasors
 
 _PASSES = 10
+_DRAWS = 2**17  # of single channels; the means then err by about 0.2%
 
 
 def combiner(estimates: Symbols) -> Symbols:
     """Weights of the shape (antennas, subcarriers), and of unit length on each subcarrier, that
     raise the sum of the magnitudes of the devices' `combined` channels."""
-    weights = np.ones(estimates.shape[1:], np.complex64)
-    if len(weights) == 1:
-        return weights
+    if estimates.shape[1] == 1:
+        return np.ones(estimates.shape[1:], np.complex64)
     strongest = np.linalg.norm(estimates, axis=1).argmax(axis=0)
-    weights = _unit(estimates[strongest, :, np.arange(len(strongest))].T.conj())
-    for _ in range(_PASSES):  # each can only raise that sum
-        phases = np.exp(1j * np.angle(combined(estimates, weights)))
-        weights = _unit(np.einsum("klm,km->lm", estimates.conj(), phases))
-    return weights
+    weights = estimates[strongest, :, np.arange(len(strongest))].T.conj()
+    conjugates = estimates.conj()
+    for _ in range(_PASSES if len(estimates) > 1 else 0):  # each can only raise that sum
+        weights = np.einsum("klm,km->lm", conjugates, phasors(combined(estimates, weights)))
+    return unit_length(weights, axis=0)
 
 
 def combined(estimates: Symbols, weights: Symbols) -> Symbols:
@@ -27,6 +31,25 @@ def combined(estimates: Symbols, weights: Symbols) -> Symbols:
     return channels
 
 
-def _unit(weights: Symbols) -> Symbols:
-    scaled: Symbols = weights / np.linalg.norm(weights, axis=0).clip(1e-30)
+def unit_length(weights: Symbols, axis: int) -> Symbols:
+    lengths = np.linalg.norm(weights, axis=axis, keepdims=True)
+    scaled: Symbols = weights * (1 / lengths.clip(1e-30))
     return scaled
+
+
+class CombinedFading(NamedTuple):
+    """Draws, as (devices, draws), of the channels behind the `combiner`. No formula gives them."""
+
+    sizes: NDArray[np.float32]
+    """The estimates' magnitudes."""
+    aligned: NDArray[np.float32]
+    """The real part of the true channel, once the estimate's phase is taken off."""
+
+
+@lru_cache(maxsize=64)
+def combined_fading(fading: Fading, devices: int, antennas: int) -> CombinedFading:
+    channels, estimates = fading.draw((devices, antennas, -(-_DRAWS // (devices * antennas))))
+    weights = combiner(estimates)
+    known = combined(estimates, weights)
+    aligned = combined(channels, weights) * phasors(known).conj()
+    return CombinedFading(abs(known), aligned.real.copy())

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _native
+from .knowledge import Knowledge
+from .knowledge import Symbols as Symbols
 from .memory import Draft
-
-Symbols = NDArray[np.complex64]
 
 # Sets this stream apart from the others that a seed starts.
 _SHARED = int.from_bytes(b"shared", "big")
@@ -44,7 +44,7 @@ class Round:
         self.void = False
         self.report = report
         self.csi: _native.ChannelState | None = None
-        self.knowledge: tuple[Symbols, float] | None = None
+        self.known: Knowledge | None = None
         self._seed, self._memory, self._senders = link.seed, memory, senders
         self._drawn = 0
 
@@ -56,14 +56,26 @@ class Round:
         return self._senders
 
     @property
+    def knowledge(self) -> Knowledge:
+        """The estimates' parts: the fading, the devices' levels, and the law that both follow."""
+        if self.known is None:
+            raise ValueError("only a part that declares `needs_channel = True` knows the channel")
+        return self.known
+
+    @cached_property
     def estimates(self) -> Symbols:
         """The senders' channels as they are known, as (devices, antennas, subcarriers)."""
-        return self._known()[0]
+        return self.knowledge.responses * self.knowledge.levels
+
+    @cached_property
+    def expected_channels(self) -> Symbols:
+        """The true channels' mean, given estimates that have `csi_error`."""
+        return self.knowledge.fading.expected(self.knowledge.responses) * self.knowledge.levels
 
     @property
     def noise_power(self) -> float:
         """On each subcarrier of each antenna."""
-        return self._known()[1]
+        return self.knowledge.noise_power
 
     def memory(
         self, name: str, shape: tuple[int, ...], dtype: DTypeLike = np.float32
@@ -90,13 +102,16 @@ class Round:
         """Gives the same numbers at every device and at the server."""
         return np.random.default_rng([self._seed, _SHARED, self.number])
 
-    def pack(self, items: ArrayLike) -> Symbols:
-        """Each device's items on one subcarrier after another, padded with zeros."""
+    def pack(self, items: ArrayLike, weights: ArrayLike | None = None) -> Symbols:
+        """Each device's items on one subcarrier after another, padded with zeros, and times any
+        `weights` of the shape (devices, subcarriers)."""
         flat = np.reshape(items, (self.devices, -1))
-        symbols = np.zeros(
-            (self.devices, -(-flat.shape[1] // self.subcarriers), self.subcarriers), np.complex64
-        )
-        symbols.reshape(self.devices, -1)[:, : flat.shape[1]] = flat
+        count = -(-flat.shape[1] // self.subcarriers)
+        symbols = np.empty((self.devices, count, self.subcarriers), np.complex64)
+        rows = symbols.reshape(self.devices, -1)
+        rows[:, : flat.shape[1]], rows[:, flat.shape[1] :] = flat, 0
+        if weights is not None:
+            symbols *= np.asarray(weights, np.complex64)[..., None, :]
         return symbols
 
     def unpack(self, symbols: NDArray[Any], *item: int) -> NDArray[Any]:
@@ -104,8 +119,3 @@ class Round:
         front = symbols.shape[:-2]
         flat = symbols.reshape(*front, -1)[..., : self.size * int(np.prod(item))]
         return flat.reshape(*front, self.size, *item)
-
-    def _known(self) -> tuple[Symbols, float]:
-        if self.knowledge is None:
-            raise ValueError("only a part that declares `needs_channel = True` knows the channel")
-        return self.knowledge

@@ -1,0 +1,55 @@
+"""A receive beam that favours the weakest device (Yang, Jiang, Shi and Ding, 2020)."""
+
+import numpy as np
+
+from ..combining import combined, unit_length
+from ..round import Round, Symbols
+from ..scheme import Scheme
+from .linear import LinearDecoder, LinearEncoder
+
+_TRIALS, _CLIMBERS = 64, 4
+_STEPS = np.geomspace(0.2, 0.005, 20).tolist()
+
+
+class Beamforming(LinearEncoder):
+    """All devices invert their combined channels down to the weakest one's."""
+
+    def design(self, round: Round) -> tuple[Symbols, Symbols]:
+        weights = fairest_beam(round.estimates, round.shared)
+        channels = combined(round.estimates, weights)
+        sizes = abs(channels).clip(1e-18)
+        level = sizes.min(axis=0)
+        return channels.conj() / sizes * (level / sizes), weights / (level * round.devices)
+
+
+def fairest_beam(estimates: Symbols, random: np.random.Generator) -> Symbols:
+    """Unit weights that raise the weakest combined channel. That has many local maxima, so the
+    best few of many trial beams each climb a soft minimum that grows ever sharper."""
+    devices, antennas, subcarriers = estimates.shape
+    if antennas == 1:
+        return np.ones((1, subcarriers), np.complex64)
+    is_flat = (estimates == estimates[..., :1]).all()
+    forward = np.moveaxis(estimates[..., :1] if is_flat else estimates, 2, 0)
+    forward = np.ascontiguousarray(forward / np.float32(abs(forward).max() or 1))
+    back = forward.conj().swapaxes(1, 2)
+
+    phases = np.exp(2j * np.pi * random.random((devices, _TRIALS), np.float32))
+    beams = unit_length(unit_length(back, axis=1) @ phases, axis=1)
+    beams = _best(forward, beams, _CLIMBERS)
+    velocity = np.zeros_like(beams)
+    for sharpness, step in enumerate(_STEPS, start=4):
+        channels = forward @ beams
+        sizes = abs(channels).clip(1e-30)
+        slope = back @ (channels * (sizes.min(axis=1, keepdims=True) / sizes) ** sharpness)
+        slope -= beams * (beams.conj() * slope).sum(axis=1, keepdims=True)
+        velocity = velocity / 2 + unit_length(slope, axis=1)
+        beams = unit_length(beams + step * velocity, axis=1)
+    return np.broadcast_to(_best(forward, beams, 1)[..., 0].T, (antennas, subcarriers))
+
+
+def _best(forward: Symbols, beams: Symbols, count: int) -> Symbols:
+    order = np.argsort(-abs(forward @ beams).min(axis=1, keepdims=True))
+    return np.take_along_axis(beams, order[..., :count], axis=2)
+
+
+scheme = Scheme(Beamforming(), LinearDecoder(), defaults={"antennas": 4})

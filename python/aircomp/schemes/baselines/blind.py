@@ -1,0 +1,21 @@
+"""Blind federated edge learning (Amiri, Duman, Gündüz, Kulkarni and Poor, 2021)."""
+
+import numpy as np
+
+from ..round import Round, Symbols
+from ..scheme import Scheme
+from .linear import LinearDecoder, LinearEncoder
+
+
+class Blind(LinearEncoder):
+    """Devices send their values as they are. The server matches its antennas to the sum of their
+    channels, so that the devices' cross terms average out."""
+
+    def design(self, round: Round) -> tuple[Symbols, Symbols]:
+        devices, antennas, subcarriers = round.estimates.shape
+        power = antennas * float(np.sum(round.knowledge.levels**2))
+        weights = round.estimates.sum(axis=0).conj() / power
+        return np.ones((devices, subcarriers), np.complex64), weights
+
+
+scheme = Scheme(Blind(), LinearDecoder(), defaults={"antennas": 16})

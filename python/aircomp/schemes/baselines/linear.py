@@ -1,0 +1,48 @@
+"""Each device multiplies its values by a precoder, and the server weights and adds its antennas."""
+
+from abc import abstractmethod
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...settings.groups import AnalogSettings
+from ..combining import combined
+from ..parts import Decoder, Encoder, Values
+from ..round import Round, Symbols
+
+
+class LinearEncoder(AnalogSettings, Encoder):
+    needs_channel = True
+    common_gain = None  # it would lift the precoders past their budget
+
+    @abstractmethod
+    def design(self, round: Round) -> tuple[Symbols, Symbols]:
+        """For values of unit power: the precoders, as (devices, subcarriers) and at most 1 in
+        magnitude, and the weights that give the mean, as (antennas, subcarriers)."""
+
+    def share_heard(self, round: Round) -> float:
+        """The chance that any device sends on a subcarrier."""
+        return 1
+
+    def encode(self, values: Values, round: Round) -> ArrayLike:
+        precoders, weights = self.design(round)
+        if self.unbiased:
+            gains = (combined(round.expected_channels, weights) * precoders).real.sum(axis=0)
+            gains *= self.share_heard(round)
+            weights = weights / np.where(gains > 0, gains, np.inf)
+        scale = _largest_rms(values) if self.energy_gain is None else self.energy_gain**-0.5
+        round.side |= {"weights": weights, "scale": scale}
+        if not 1e-20 < scale < 1e20:  # the precoders would leave the range of a float
+            values, scale = values / np.float32(scale or 1), 1
+        return round.pack(values, precoders / scale)
+
+
+class LinearDecoder(Decoder):
+    def decode(self, received: Symbols, round: Round) -> ArrayLike:
+        sums = np.einsum("lnm,lm->nm", received, round.side["weights"]).real
+        return round.unpack(sums).astype(float) * float(round.side["scale"])
+
+
+def _largest_rms(values: Values) -> float:
+    energies = np.einsum("kn,kn->k", values, values, dtype=float)
+    return float(np.sqrt(energies.max() / values.shape[1]))
