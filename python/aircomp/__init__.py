@@ -51,6 +51,7 @@ _NAMES_BY_MODULE = {
         "spectrum_probe",
     ),
     "analysis.spectra": ("Band",),
+    "learning.optimizers.optimizer": ("Optimizer",),
     "learning.task": ("Task",),
     "learning.gradient_task": ("GradientTask",),
     "learning.neural.task": ("NeuralTask",),

@@ -302,6 +302,57 @@ def test_the_learner_block_resumes_its_folder():
     assert outcome("grown") == outcome("whole")
 
 
+def play_by_hand(out, rounds, wiring, **link):
+    """The flowgraph alone holds the link's blocks."""
+    settings, flowgraph = aircomp.LearningSettings(rounds=rounds, devices=3), gr.top_block()
+    task, link = Bowl(settings, 60), link | {"devices": 3}
+    server = aircomp.learner(settings, task=task, out=out, resume=True)
+    devices = aircomp.edge_devices(settings, task=task)
+
+    def link_block():
+        block = aircomp.link_block(**link)
+        block.set_block_alias(f"{link} of {out} {rounds}")
+        flowgraph.msg_connect((server, "model"), (devices, "model"))
+        flowgraph.msg_connect((devices, "update"), (block, "update"))
+        flowgraph.msg_connect((block, "aggregate"), (server, "aggregate"))
+
+    if wiring == "link":
+        link_block()
+    else:
+        aircomp.Chain(flowgraph, **link).close_loop(server, devices)
+    run(flowgraph)
+
+
+class Smoothed(aircomp.MatchedFilter):
+    def decode(self, received, round):
+        mean = round.memory("mean", (round.size,))
+        mean += (super().decode(received, round) - mean) / 2
+        return mean
+
+
+@pytest.mark.parametrize("wiring", ["link", "chain"])
+@pytest.mark.parametrize(
+    "scheme",
+    [
+        "ecesa",
+        f"{EXAMPLES / 'top_k.py'}:scheme",
+        aircomp.Scheme(aircomp.AnalogEncoder(), Smoothed()),
+    ],
+)
+def test_the_learner_block_resumes_the_memories_of_its_loop(wiring, scheme):
+    for out, rounds in ("whole", 9), ("grown", 1), ("grown", 5), ("grown", 9):
+        play_by_hand(out, rounds, wiring, scheme=scheme)
+    assert outcome("grown") == outcome("whole")
+
+
+def test_the_learner_block_refuses_a_changed_link_block():
+    play_by_hand("run", 3, "link", snr_db=10)
+    before = contents("run")
+    with pytest.raises(aircomp.FlowgraphError, match=r"snr_db = 5.0, but it began with 10.0"):
+        play_by_hand("run", 4, "link", snr_db=5)
+    assert contents("run") == before
+
+
 def test_a_run_and_an_experiment_file_of_format_1_still_open():
     """These files stand for what users have stored. Never make them anew."""
     shutil.copytree(STORED / "run", "run")

@@ -22,6 +22,7 @@ from ..link.link import Link
 from ..link.settings import LinkSettings
 from ..runtime.own_code import BUILT_IN_PYTHON
 from ..runtime.run import run
+from ..runtime.values import as_values
 from .files import validated
 from .settings import Experiment
 
@@ -101,7 +102,12 @@ class Run:
             while not training.is_finished:
                 number = training.next_round
                 sent = devices.updates(training.server.model, number, everyone)
-                aggregate = link(sent, number)
+                senders = devices.participants.at(number)
+                aggregate = (
+                    link(sent, number)
+                    if senders is None
+                    else link.run(as_values(sent), senders, number)
+                )
                 training.advance(aggregate, link.airtime_s, link.energy, sent, link.kind, link.void)
 
         return play

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Floats
+from .participants import Participants
 from .settings import LearningSettings
 from .subsets import Subsets
 from .task import Task
@@ -15,6 +16,7 @@ class Devices:
 
     def __init__(self, task: Task, settings: LearningSettings) -> None:
         self.task = task
+        self.participants = Participants(settings)
         self._subsets = Subsets(task.size, settings)
         self._local_steps = settings.local_steps
         self._given_local_step = settings.local_step
@@ -24,7 +26,19 @@ class Devices:
         return self._given_local_step or self.task.default_local_step(self._local_steps)
 
     def updates(self, model: Floats, round_number: int, devices: range) -> Floats:
-        """A row for each device, with the round's coordinates."""
+        """A row for each of these devices that takes part, with the round's coordinates."""
+        senders = self.participants.at(round_number)
+        if senders is None:
+            return self._updates(model, round_number, devices)
+        senders = senders[(devices.start <= senders) & (senders < devices.stop)]
+        if len(senders) == 0:
+            return np.empty((0, self._subsets.size), np.float32)
+        runs = np.split(senders, np.flatnonzero(np.diff(senders) > 1) + 1)
+        return np.concatenate(
+            [self._updates(model, round_number, range(run[0], run[-1] + 1)) for run in runs]
+        )
+
+    def _updates(self, model: Floats, round_number: int, devices: range) -> Floats:
         first_batch = (round_number - 1) * self._local_steps + 1
         rows = self.task.gradients(model, first_batch, devices)
         if self._local_steps > 1:

@@ -1,11 +1,10 @@
 """The devices as a block."""
 
 from pathlib import Path
-from weakref import WeakValueDictionary
 
 import numpy as np
-import pmt
 
+from ..runtime import wiring  # noqa: F401  (so that a Learner finds what this is connected to)
 from ..runtime.message_block import MessageBlock
 from ..runtime.pdu import Pmt, read_pdu, update_pdu
 from .arrays import Floats
@@ -16,9 +15,6 @@ from .tasks import announced_name, make_task
 
 # Gradients are computed about this many at a time, so that a stop is noticed in between.
 _VALUES_AT_A_TIME = 1 << 20
-
-_MODEL = pmt.intern("model")
-_BY_NAME: WeakValueDictionary[str, "edge_devices"] = WeakValueDictionary()
 
 
 class edge_devices(MessageBlock):
@@ -47,11 +43,10 @@ class edge_devices(MessageBlock):
             )
         self._numbers = range(first_device, end)
         self._devices = Devices(task or make_task(settings), settings)
+        if self._devices.participants.count < settings.devices > len(self._numbers):
+            raise ValueError("participation needs all devices in one Edge Devices block")
         self._task_name = announced_name(settings, self._devices.task)
         self.sent: dict[int, Floats] = {}  # the last update, by its round
-
-    def on_start(self) -> None:
-        _BY_NAME[self.alias()] = self  # by which GNU Radio lists a port's listeners
 
     def on_model(self, pdu: Pmt) -> None:
         metadata, model = read_pdu(pdu)
@@ -71,18 +66,12 @@ class edge_devices(MessageBlock):
             )
         rows = np.concatenate(parts)
         self.sent = {metadata["round"]: rows}
-        self.publish("update", update_pdu(rows, metadata["round"], self._numbers.start))
+        self.publish("update", self._update(rows, metadata["round"]))
 
-
-def updates_behind(server: MessageBlock, round_number: int, devices: int) -> Floats | None:
-    """What a simulation knows: the round's updates, if the server's `model` goes straight to all
-    their devices. They serve only to measure the aggregate's error."""
-    parts, listeners = [], server.message_subscribers(_MODEL)
-    while pmt.is_pair(listeners):
-        block = _BY_NAME.get(pmt.symbol_to_string(pmt.caar(listeners)))
-        if block and round_number in block.sent:
-            parts.append(block.sent[round_number])
-        listeners = pmt.cdr(listeners)
-    if sum(map(len, parts)) != devices:
-        return None
-    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+    def _update(self, rows: Floats, round_number: int) -> Pmt:
+        senders = self._devices.participants.at(round_number)
+        if senders is None:
+            return update_pdu(rows, round_number, self._numbers.start)
+        everyones = np.empty((len(self._numbers), rows.shape[1]), rows.dtype)
+        everyones[senders] = rows  # the other rows are never touched
+        return update_pdu(everyones, round_number, active=np.isin(self._numbers, senders))

@@ -10,7 +10,7 @@ from ..runtime.own_code import BUILT_IN_PYTHON
 from ..runtime.pdu import Pmt, make_pdu, read_pdu
 from ..runtime.round_leader import RoundLeader
 from .arrays import Floats
-from .edge_devices_block import updates_behind
+from .loop import Loop
 from .runs.run_folder import RunFolder, numbered_folder, require_free, stored_settings
 from .settings import LearningSettings
 from .task import Task
@@ -34,8 +34,8 @@ class learner(RoundLeader):
         task: replaces the task that the settings name.
         report: is called with each round's metrics.
         out: the run's folder itself, instead of `save_under`.
-        resume: go on from the checkpoint in `out`, if it has one. The checkpoint holds the
-            server's state, and not an error memory that the devices keep.
+        resume: go on from the checkpoint in `out`, if it has one. It also holds the memory of
+            each block in the loop that has `state()` and `restore()`.
     """
 
     def __init__(
@@ -66,6 +66,13 @@ class learner(RoundLeader):
         self._report = report
         self._folder: RunFolder | None = None
         self._begin(task or make_task(settings), settings.update)
+
+    def on_start(self) -> None:
+        self._find_loop()
+        super().on_start()
+
+    def on_resume(self) -> None:
+        self._find_loop()
 
     def begin_run(self) -> None:
         update: str | None = self._given.update
@@ -117,12 +124,17 @@ class learner(RoundLeader):
 
     def true_updates(self, round_number: int, devices: int) -> Floats | None:
         """What the devices sent in this round, where a simulation can know it."""
-        return updates_behind(self, round_number, devices)
+        return self._loop.updates(round_number, devices)
 
     def on_stop(self) -> None:
         if self._folder:
             self._folder.save(self._settings.task_label)
         super().on_stop()
+
+    def _find_loop(self) -> None:
+        self._loop = Loop(self)
+        if self._folder:
+            self.training.link = self._loop
 
     def _begin(self, task: Task, update: str | None) -> None:
         """Until the update is known, signs stand in, as the first model doesn't depend on it."""
@@ -135,6 +147,7 @@ class learner(RoundLeader):
         if self._save_under:
             self._out = numbered_folder(Path(self._save_under), self._settings.task_label)
         if self._out:
+            self.training.link = self._loop
             stored = self._settings.model_copy(update={"task": self._stored_task})
             self._folder = RunFolder(Path(self._out), stored, self.training, self._resume)
 

@@ -15,6 +15,7 @@ class Purpose(IntEnum):
     INITIAL_MODEL = 5
     PROBE = 6
     SUBSETS = 7
+    PARTICIPANTS = 8
 
 
 def generator(seed: int, purpose: Purpose, round_number: int = 0) -> np.random.Generator:

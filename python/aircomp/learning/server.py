@@ -27,13 +27,14 @@ class Server:
         self._settings = settings
         self._evaluate_every = settings.evaluate_every or task.evaluate_every
         self.round = 0
-        self.steps = _choose_steps(task, settings)
+        self._optimizer = settings.chosen_optimizer()
+        self.steps = _choose_steps(task, settings, self._optimizer.normalises)
         self._iterate: Doubles = task.initial().astype(np.float64)
         self._buffers = task.first_buffers()
         self.model = self._as_model(self._iterate)
         self.radius = settings.radius or task.radius
         self._subsets = Subsets(task.size, settings)
-        self._velocity: Doubles = np.zeros(task.size if settings.momentum else 0)
+        self._memory = {name: np.zeros(task.size) for name in self._optimizer.remembers()}
         self._weighted_sum = np.zeros(task.size)
         self._total_weight = 0.0
 
@@ -55,9 +56,7 @@ class Server:
         Raises ValueError for a malformed aggregate, which changes nothing, and on divergence.
         """
         round_number = self.round + 1
-        direction = self._direction(aggregate, round_number)
-        if momentum := self._settings.momentum:
-            direction = self._velocity = momentum * self._velocity + (1 - momentum) * direction
+        direction = self._direction(self._gradient(aggregate, round_number), round_number)
         step = self.steps.at(round_number, direction)
         with np.errstate(over="ignore", invalid="ignore"):
             self._move_to(self._iterate - step * direction, round_number, step)
@@ -73,10 +72,9 @@ class Server:
             "round": np.array(self.round),
             "iterate": self._iterate,
             "buffers": self._buffers,
-            "velocity": self._velocity,
             "weighted_sum": self._weighted_sum,
             "total_weight": np.array(self._total_weight),
-        }
+        } | {_stored_as(name): vector for name, vector in self._memory.items()}
 
     def restore(self, state: State) -> None:
         """Go on from an earlier `state()`."""
@@ -87,7 +85,7 @@ class Server:
         self._iterate = state["iterate"]
         self._buffers = state["buffers"]
         self.model = self._as_model(self._iterate)
-        self._velocity = state["velocity"]
+        self._memory = {name: state[_stored_as(name)] for name in self._memory}
         self._weighted_sum = state["weighted_sum"]
         self._total_weight = float(state["total_weight"])
 
@@ -95,7 +93,20 @@ class Server:
         """The last round in which a run of this length does the same as every longer run."""
         return rounds // 2 if self.steps.averaging == "tail" else rounds - 1
 
-    def _direction(self, aggregate: ArrayLike, round_number: int) -> Doubles:
+    def _direction(self, gradient: Doubles, round_number: int) -> Doubles:
+        """The optimiser changes a copy of its memory, so that a state stays as it was taken."""
+        memory = {name: vector.copy() for name, vector in self._memory.items()}
+        direction: Doubles = self._optimizer.direction(gradient, memory, round_number)
+        owner = type(self._optimizer).__name__
+        if memory.keys() != self._memory.keys():
+            raise ValueError(f"{owner}.remembers must name all that is in its memory")
+        for name, vector in (("direction", direction), *memory.items()):
+            if not isinstance(vector, np.ndarray) or vector.shape != gradient.shape:
+                raise ValueError(f"{owner}'s {name} must be an array of the shape {gradient.shape}")
+        self._memory = memory
+        return direction
+
+    def _gradient(self, aggregate: ArrayLike, round_number: int) -> Doubles:
         values = np.asarray(aggregate, dtype=np.float64)
         if values.shape != (self._subsets.size,):
             raise ValueError(
@@ -108,11 +119,11 @@ class Server:
                 f"round {round_number}: the aggregate holds NaN or infinity,"
                 f" first at index {finite.argmin()}"
             )
-        direction = np.zeros(self._task.size)
-        direction[self._subsets.at(round_number)] = (
+        gradient = np.zeros(self._task.size)
+        gradient[self._subsets.at(round_number)] = (
             np.sign(values) if self._settings.update == "sign" else values
         )
-        return direction
+        return gradient
 
     def _move_to(self, point: Doubles, round_number: int, step: float) -> None:
         norm = length(point)
@@ -150,11 +161,17 @@ class Server:
         self._total_weight += weight
 
 
-def _choose_steps(task: Task, settings: LearningSettings) -> Steps:
+def _stored_as(name: str) -> str:
+    """Momentum has the name that checkpoints of every version give it."""
+    return name if name == "velocity" else f"optimizer.{name}"
+
+
+def _choose_steps(task: Task, settings: LearningSettings, is_normalised: bool) -> Steps:
     if settings.update is None:
         raise ValueError("the server needs `update` set to sign, soft or subgradient")
-    default = task.default_steps("subgradient" if settings.update == "subgradient" else "sign")
-    if settings.update == "soft":
+    follows_mean = settings.update == "subgradient" and not is_normalised
+    default = task.default_steps("subgradient" if follows_mean else "sign")
+    if settings.update == "soft" and not is_normalised:
         default = soft_steps(default, settings.fraction)
     if settings.step_rule == "strongly-convex":
         if settings.step is None and task.strong_convexity == 0:

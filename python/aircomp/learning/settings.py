@@ -1,14 +1,18 @@
 """The settings of a learning run. Light to import, because the command line is built from it."""
 
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import ConfigDict, ValidationInfo, field_validator
+from pydantic import BeforeValidator, ConfigDict, ValidationInfo, field_validator
 from pydantic_core import PydanticCustomError
 
 from ..runtime.own_code import BUILT_IN_PYTHON, names_code, short_name
 from ..settings.declaration import Settings, as_choice, redeclared, setting
 from ..settings.groups import CommonSettings
+from ..settings.part import chosen, named, settings_of
+from .optimizers import OPTIMIZERS
+from .optimizers.optimizer import Optimizer
 
 TASK_NAMES = ("digits", "softmax", "lasso", "elastic-net", "svm", "lad", "mnist")
 SHARING = ("samples", "partition", "concentration", "batch")
@@ -28,8 +32,17 @@ StepRule = Literal[
 Averaging = Literal["none", "step-weighted", "k-weighted", "tail"]
 Precision = Literal["float32", "bfloat16"]
 
+if TYPE_CHECKING:
+    OptimizersSettings = Settings
+else:
+    OptimizersSettings = settings_of("OptimizersSettings", map(type, OPTIMIZERS.values()))
 
-class LearningSettings(Settings):
+
+def _optimizer(name: Any) -> Optimizer:
+    return chosen("optimizer", name, Optimizer, OPTIMIZERS)  # type: ignore[type-abstract]
+
+
+class LearningSettings(OptimizersSettings):
     """What to learn, from which data, with which steps. `None` leaves a choice to the task."""
 
     model_config = ConfigDict(allow_inf_nan=False)
@@ -130,7 +143,12 @@ class LearningSettings(Settings):
         label="Whiten Features",
         shown=_NOT_NEURAL,
     )
-    momentum: float = setting(0.0, "Share of its last direction that the server keeps.", ge=0, lt=1)
+    optimizer: Annotated[Any, BeforeValidator(named)] = setting(
+        "sgd", f"The server's optimiser: {', '.join(OPTIMIZERS)}."
+    )
+    participation: float = setting(
+        1.0, "Share of the devices that is drawn each round or, above 1, their number.", gt=0
+    )
     fraction: float = setting(
         1.0, "Share of the coordinates sent in a round.", label="Fraction Sent", gt=0, le=1
     )
@@ -161,6 +179,17 @@ class LearningSettings(Settings):
         "cpu", "PyTorch device of a neural task.", label="PyTorch Device", shown=_NOT_LINEAR
     )
     precision: Precision = setting("float32", "Arithmetic of a neural task.", shown=_NOT_LINEAR)
+
+    @classmethod
+    def chosen_parts(cls, given: Mapping[str, Any]) -> list[Settings]:
+        return [*super().chosen_parts(given), _optimizer(given.get("optimizer", "sgd"))]
+
+    @classmethod
+    def shareable(cls) -> Collection[str]:
+        return {*super().shareable(), *OptimizersSettings.model_fields}
+
+    def chosen_optimizer(self) -> Optimizer:
+        return _optimizer(self.optimizer).under(self)
 
     @property
     def task_label(self) -> str:

@@ -1,5 +1,7 @@
 """The rows that each device holds, and those it uses in a round."""
 
+from typing import cast
+
 import numpy as np
 
 from .arrays import Floats, Indices
@@ -46,7 +48,9 @@ class Shards:
         """
         chosen = slice(devices.start, devices.stop)
         random = generator(self._seed, Purpose.BATCH, round_number)
-        uniform = random.random((devices.stop, self.batch))[chosen]
+        bits = cast(np.random.PCG64, random.bit_generator)
+        bits.advance(devices.start * self.batch)  # past the earlier devices' draws
+        uniform = random.random((len(devices), self.batch))
         sizes = self.sizes[chosen, None]
         places = np.where(sizes > self.batch, uniform * sizes, np.arange(self.batch))
         return np.take_along_axis(self.rows[chosen], places.astype(np.int64), axis=1)

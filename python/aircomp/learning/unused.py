@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from .settings import TASK_NAMES, LearningSettings
+from .optimizers import OPTIMIZERS
+from .settings import TASK_NAMES, LearningSettings, OptimizersSettings
 from .task import Task
 
 _FOR_THE_RUN = {
     *("task", "devices", "seed", "rounds", "evaluate_every", "update", "step", "step_rule"),
-    *("momentum", "fraction", "local_steps", "local_step", "radius", "averaging"),
+    *("optimizer", "participation", "fraction", "local_steps", "local_step", "radius", "averaging"),
+    *OptimizersSettings.model_fields,
 }
 FOR_THE_TASK = tuple(name for name in LearningSettings.model_fields if name not in _FOR_THE_RUN)
 """The settings that have an effect only if the task reads them."""
@@ -19,6 +21,11 @@ def inapplicable(settings: Mapping[str, Any]) -> dict[str, str]:
     needs = {}
     if str(settings.get("local_steps", 1)) == "1":
         needs["local_step"] = "`local_steps` above 1"
+    choice = settings.get("optimizer", "sgd")
+    if optimizer := getattr(choice, "target", None) or OPTIMIZERS.get(str(choice)):
+        for name in OptimizersSettings.model_fields.keys() - optimizer.settings().keys():
+            others = [other for other, part in OPTIMIZERS.items() if name in part.settings()]
+            needs[name] = f"the `optimizer` {' or '.join(others)}"
     if (task := settings.get("task")) in TASK_NAMES:
         if settings.get("partition") != "dirichlet":
             needs["concentration"] = "the dirichlet `partition`"
@@ -31,8 +38,10 @@ def inapplicable(settings: Mapping[str, Any]) -> dict[str, str]:
 
 def refuse_inapplicable(settings: LearningSettings) -> None:
     needs = inapplicable(vars(settings))
+    unasked = getattr(settings, "scheme_defaults", {})
     for name in _given(settings, needs):
-        raise ValueError(f"`{name}` applies only with {needs[name]}; leave it out")
+        if name not in OptimizersSettings.model_fields or vars(settings)[name] != unasked.get(name):
+            raise ValueError(f"`{name}` applies only with {needs[name]}; leave it out")
 
 
 def refuse_unread(make: Callable[[LearningSettings], Task], settings: LearningSettings) -> Task:

@@ -19,6 +19,7 @@ class link_block(MessageBlock):
         super().__init__("link", outputs=("aggregate", "energies"))
         self.add_input("update")
         self._link = Link(scheme, **settings)
+        self.settings = self._link.settings  # as it was built, for a Learner that resumes
         self.state, self.restore = self._link.state, self._link.restore
 
     def set(self, **changes: Any) -> None:

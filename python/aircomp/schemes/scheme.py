@@ -11,6 +11,7 @@ from .parts import Decoder, Encoder
 
 LEARNING_DEFAULTS = (
     "update", "step", "step_rule", "averaging", "momentum", "fraction", "local_steps", "local_step",
+    "optimizer", "participation",
 )  # fmt: skip
 
 

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from ..arrays import Doubles, Floats
 from ..dataset import Dataset
+from ..participants import Participants
 from ..partitions import partition
 from ..settings import SHARING, LearningSettings, StepRule, Update
 from ..shards import Shards
@@ -96,6 +97,7 @@ class LinearTask(Task):
             )
         self._shards = shards
         self.shares = shards.shares
+        self._share_sending = Participants(settings).count / settings.devices
         self._features = self._design(self.train).astype(np.float32)
         test_features = self._design(self._test).astype(np.float32)
         self._whitening: Whitening | None = None
@@ -217,7 +219,7 @@ class LinearTask(Task):
     @cached_property
     def _curvature(self) -> float:
         """The squared loss's largest curvature, raised by the scatter of a round's few rows."""
-        features, rows_a_round = self._features, self._shards.effective_rows
+        features, rows_a_round = self._features, self._shards.effective_rows * self._share_sending
         scatter = np.einsum("ij,ij", features, features, dtype=np.float64) / rows_a_round
         if self._whitening:
             return float(1 + scatter / len(features))

@@ -23,7 +23,7 @@ def require_same_settings(stored: dict[str, Any], settings: LearningSettings) ->
         for name in given
         if name in stored and (name in _NAMING_CODE or _holds_objects(stored[name]))
     ]
-    _require_same({name: stored[name] for name in code}, as_stored)
+    require_same({name: stored[name] for name in code}, as_stored)
     if unknown := stored.keys() - given.keys():
         raise ValueError(f"there is no setting {min(unknown)} here")
     before = checked(type(settings), stored | {name: given[name] for name in code})
@@ -35,7 +35,7 @@ def require_same_settings(stored: dict[str, Any], settings: LearningSettings) ->
     return before
 
 
-def _require_same(stored: dict[str, Any], given: dict[str, Any]) -> None:
+def require_same(stored: dict[str, Any], given: dict[str, Any]) -> None:
     """Both are as JSON holds them."""
     for name, was in stored.items():
         now = given.get(name)

@@ -1,0 +1,33 @@
+"""Adam, by Kingma and Ba."""
+
+from typing import ClassVar
+
+from ...settings.declaration import setting
+from .optimizer import Optimizer, Vector
+
+_SHOWN = "optimizer != 'sgd'"
+
+
+class Adam(Optimizer):
+    normalises: ClassVar[bool] = True
+
+    beta1: float = setting(
+        0.9, "Share of its mean that adam or yogi keeps.", shown=_SHOWN, ge=0, lt=1
+    )
+    beta2: float = setting(
+        0.999, "Share of its mean square that it keeps.", shown=_SHOWN, ge=0, lt=1
+    )
+    epsilon: float = setting(1e-8, "Is added to the root of that.", shown=_SHOWN, gt=0, le=1e6)
+
+    def remembers(self) -> tuple[str, ...]:
+        return "mean", "power"
+
+    def direction(self, gradient: Vector, memory: dict[str, Vector], round: int) -> Vector:
+        memory["mean"] += (1 - self.beta1) * (gradient - memory["mean"])
+        memory["power"] += (1 - self.beta2) * self.power_change(memory["power"], gradient**2)
+        mean = memory["mean"] / (1 - self.beta1**round)
+        power = memory["power"] / (1 - self.beta2**round)
+        return mean / (power**0.5 + self.epsilon)
+
+    def power_change(self, power: Vector, square: Vector) -> Vector:
+        return square - power

@@ -1,0 +1,25 @@
+"""The base of optimisers. Light to import."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+from ...settings.part import Part
+
+Vector = Any
+"""A NumPy array of float64, with an entry for each of the model's parameters."""
+
+
+class Optimizer(Part):
+    """Turns each round's aggregate into a direction. The model moves by −step × direction."""
+
+    normalises: ClassVar[bool] = False
+    """Whether a direction's entries are of the order of 1, however large the aggregate is. Its
+    default steps are then the task's steps along signs."""
+
+    def remembers(self) -> tuple[str, ...]:
+        """The names of its memory's vectors. They start as zeros, and checkpoints hold them."""
+        return ()
+
+    @abstractmethod
+    def direction(self, gradient: Vector, memory: dict[str, Vector], round: int) -> Vector:
+        """`gradient` is the vote or the mean. It may change `memory`. Rounds count from 1."""

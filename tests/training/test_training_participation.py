@@ -1,0 +1,96 @@
+"""Rounds in which only some of the devices send."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gnuradio import aircomp
+from gnuradio.aircomp.learning.devices import Devices
+from gnuradio.aircomp.learning.participants import Participants
+from gnuradio.aircomp.learning.runs import plot
+from gnuradio.aircomp.learning.tasks import make_task
+from support.tasks import Bowl
+
+TOP_K = f"{Path(__file__).parents[2] / 'examples' / 'top_k.py'}:scheme"
+
+
+@pytest.mark.parametrize(("asked", "count"), [(0.3, 3), (3, 3), (0.001, 1), (0.25, 3), (9, 9)])
+def test_every_device_is_drawn_equally_often(asked, count):
+    participants = Participants(aircomp.LearningSettings(participation=asked))
+    draws = np.array([participants.at(number) for number in range(1, 1001)])
+    assert draws.shape == (1000, count)
+    assert (np.diff(draws.astype(int)) > 0).all()
+    np.testing.assert_allclose(np.bincount(draws.ravel()) / 1000, count / 10, atol=0.05)
+
+
+@pytest.mark.parametrize("asked", [0, 2.5, 11])
+def test_what_is_neither_a_share_nor_a_count_is_refused(asked):
+    with pytest.raises(ValueError, match="participation"):
+        aircomp.train(task=Bowl, participation=asked)
+
+
+def test_a_block_of_some_devices_refuses_it():
+    settings = aircomp.LearningSettings(participation=0.5)
+    with pytest.raises(ValueError, match="all devices in one"):
+        aircomp.edge_devices(settings, count=4, task=Bowl(settings))
+
+
+def test_unequal_shards_give_the_pooled_gradient_on_average(tmp_path):
+    random = np.random.default_rng(1)
+    table = np.column_stack([np.repeat(range(4), [10, 20, 50, 120]), random.normal(size=(200, 3))])
+    np.savetxt(tmp_path / "rows.csv", table, "%g", ",", header="site,a,b,y", comments="")
+    given = {"task": "lasso", "data": tmp_path / "rows.csv", "target": "y", "device_column": "site"}
+    settings = aircomp.LearningSettings(devices=4, participation=2, **given)
+    task = make_task(settings)
+    devices, model = Devices(task, settings), task.initial()
+    assert np.ptp(task.shares) > 0.2
+    by_pair = {
+        tuple(devices.participants.at(number)): devices.updates(model, number, range(4)).mean(0)
+        for number in range(1, 60)
+    }
+    steps = 1e-2 * np.eye(task.size, dtype=np.float32)
+    losses = [[task.evaluate(model + side * step)["loss"] for side in (1, -1)] for step in steps]
+    pooled = np.subtract(*np.transpose(losses)) / 2e-2
+    assert len(by_pair) == 6
+    np.testing.assert_allclose(np.mean(list(by_pair.values()), axis=0), pooled, atol=1e-4)
+
+
+def test_a_sender_sends_what_it_would_among_all():
+    given = {"batch": 8, "local_steps": 2, "local_step": 0.1, "fraction": 0.5}
+    task = make_task(everyone := aircomp.LearningSettings(**given))
+    some = Devices(task, aircomp.LearningSettings(participation=4, **given))
+    rows = Devices(task, everyone).updates(task.initial(), 3, range(10))
+    assert np.array_equal(some.updates(task.initial(), 3, range(10)), rows[some.participants.at(3)])
+
+
+@pytest.mark.parametrize("engine", ["link", "blocks"])
+@pytest.mark.parametrize("scheme", ["ideal-mean", "fdm"])
+def test_only_the_senders_compute_and_count(engine, scheme):
+    asked = []
+
+    def task(settings):
+        def gradient(_, device):
+            asked.append(device)
+            return np.full(3, device + 1)
+
+        return aircomp.GradientTask(gradient, np.zeros(3), settings, np.mean)
+
+    given = {"channel": "awgn", "snr_db": None, "step": 1, "step_rule": "constant"}
+    history = aircomp.train(
+        task=task, scheme=scheme, engine=engine, rounds=5, participation=3, **given
+    )
+    participants = Participants(aircomp.LearningSettings(participation=3))
+    drawn = np.array([participants.at(number) for number in range(1, 6)])
+    assert asked == drawn.ravel().tolist()
+    assert history[-1]["loss"] == pytest.approx(-(drawn + 1).mean(axis=1).sum(), rel=1e-3)
+    assert max(row["aggregate_error"] for row in history) < 1e-3
+
+
+@pytest.mark.parametrize("engine", ["link", "blocks"])
+@pytest.mark.parametrize("scheme", ["csc-mv", "ecesa", TOP_K])
+def test_a_run_is_extended_bit_for_bit(engine, scheme, tmp_path, monkeypatch):
+    monkeypatch.setattr(plot, "plot_training", lambda *_: None)
+    given = {"scheme": scheme, "engine": engine, "devices": 5, "participation": 2}
+    for out, rounds in ("whole", 9), ("parts", 6), ("parts", 9):
+        aircomp.train(tmp_path / out, "lasso", True, rounds=rounds, **given)
+    assert len({(tmp_path / out / "metrics.csv").read_text() for out in ("whole", "parts")}) == 1
