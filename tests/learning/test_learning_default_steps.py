@@ -54,6 +54,13 @@ def test_lasso_comes_within_a_tenth_of_the_optimums_error(table, schemes, tmp_pa
     assert max(ratios.values()) < 1.1, ratios
 
 
+def test_the_votes_noise_does_not_pile_up_where_no_row_reaches(tmp_path):
+    task = make_task(aircomp.LearningSettings(**saved(sparse, tmp_path)))
+    best = task.evaluate(task.optimum())["test_error"]
+    assert last(task, scheme="csc-mv")["test_error"] < 1.15 * best
+    assert last(task, scheme="csc-fast")["test_error"] < 1.45 * best
+
+
 @pytest.mark.parametrize("name", ["elastic-net", "lad", "svm", "softmax"])
 def test_every_task_closes_the_gap_on_nearly_repeated_columns(name, tmp_path):
     task = make_task(aircomp.LearningSettings(**saved(sensors, tmp_path, name)))

@@ -171,6 +171,8 @@ class LinearTask(Task):
         if self._whitening:
             slopes = self._loss.slope(np.zeros_like(self._targets.T), self._targets.T)
             reach = max(np.abs(slopes @ self._features).max() / len(self.train), _LEAST_REACH)
+            # No row pulls the votes' noise back out of the directions that the rows don't span.
+            reach *= min(1, max(0.25, len(self.train) / self._shape[1])) ** 0.5
         return Steps(_two_digits(factors.sign * reach), "inverse-sqrt", "tail")
 
     def default_local_step(self, local_steps: int) -> float:
