@@ -79,6 +79,7 @@ private:
     void refuse_losses(const arrival& burst) const;
     void copy(int64_t first, size_t count, std::vector<dsp::complex>& to) const;
     void hand_on(int64_t first, size_t count);
+    void hand_on_between_samples(const arrival& burst, size_t count);
     void end_loan();
     void keep_what_is_needed();
 
@@ -94,7 +95,9 @@ private:
 
     pmt::pmt_t d_last_tag;
     int64_t d_delay = 0;
-    bool d_was_measured = false, d_was_recognised = false;
+    double d_fraction = 0; ///< of a sample: what the delay has beyond d_delay
+    size_t d_measurements = 0;
+    bool d_was_recognised = false;
     size_t d_vain_searches = 0; ///< rounds in a row whose delay was neither plain nor changed
     const dsp::complex* d_chunk = nullptr; ///< the input, during push()
     std::vector<dsp::complex> d_kept;      ///< the input just before that

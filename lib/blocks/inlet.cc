@@ -122,10 +122,11 @@ bool inlet::measure(const arrival& burst)
     // Under lasting noise, a search in each round would take most of the time.
     const bool is_due = d_vain_searches < 4 || d_vain_searches % 32 == 0;
     const int64_t earlier_delay = d_delay;
+    size_t count = known;
     if (!d_was_recognised && is_due) {
         // All of a short round may be yet to come. Only the first search waits for that.
-        const bool waits = burst.sent->excerpt_ends_round && !d_was_measured && d_route.is_live;
-        const size_t count = known + (waits ? reach() : 0);
+        const bool waits = burst.sent->excerpt_ends_round && d_measurements == 0 && d_route.is_live;
+        count += waits ? reach() : 0;
         d_looks_ahead = d_end < start + int64_t(count);
         if (d_looks_ahead)
             return false;
@@ -137,7 +138,9 @@ bool inlet::measure(const arrival& burst)
         d_was_recognised = search(count).confirms(first - *delay);
     }
     d_vain_searches = d_was_recognised || d_delay != earlier_delay ? 0 : d_vain_searches + 1;
-    d_was_measured = true;
+    if (const int64_t change = d_delay - earlier_delay; d_measurements++ % 64 == 0 || change != 0)
+        d_fraction = search(count).fraction(padded(reach() + dsp::interpolation_reach) - change,
+                                            change != 0 ? 0 : d_fraction);
     return true;
 }
 
@@ -149,8 +152,9 @@ bool inlet::pass(arrival& burst)
     burst.sent.reset();
     refuse_losses(burst);
     const int64_t next = burst.offset + burst.passed;
-    const size_t count =
-        std::clamp<int64_t>(d_end - next - d_delay, 0, burst.header.length - burst.passed);
+    const int64_t come = d_end - next - d_delay, left = burst.header.length - burst.passed;
+    const int64_t ahead = d_fraction != 0 && come < left ? dsp::interpolation_reach : 0;
+    const size_t count = std::clamp<int64_t>(come - ahead, 0, left);
     // The tags of a burst's last items can come after them, if the samples are early.
     const uint64_t written = offset() + available();
     for (; count > 0 && !d_in_tags.empty(); d_in_tags.pop_front()) {
@@ -163,7 +167,10 @@ bool inlet::pass(arrival& burst)
         tag.offset = written + std::max<int64_t>(position, 0);
         d_out_tags.push_back(std::move(tag));
     }
-    hand_on(next + d_delay, count);
+    if (d_fraction == 0)
+        hand_on(next + d_delay, count);
+    else if (count > 0)
+        hand_on_between_samples(burst, count);
     burst.passed += count;
     return burst.passed == burst.header.length;
 }
@@ -190,6 +197,19 @@ void inlet::hand_on(int64_t first, size_t count)
     }
     end_loan();
     copy(first, count, d_out);
+}
+
+/// Silence stands in for what lies outside the burst, so that it waits for nothing more.
+void inlet::hand_on_between_samples(const arrival& burst, size_t count)
+{
+    constexpr size_t margin = dsp::interpolation_reach;
+    const size_t first = burst.passed - std::min(burst.passed, margin);
+    const size_t end = std::min<size_t>(burst.passed + count + margin, burst.header.length);
+    std::vector<dsp::complex> around(first + margin - burst.passed, 0);
+    copy(burst.offset + d_delay + int64_t(first), end - first, around);
+    around.resize(count + 2 * margin, 0);
+    end_loan();
+    dsp::interpolate(&around[margin], count, d_fraction, d_out);
 }
 
 void inlet::end_loan()
@@ -221,6 +241,7 @@ void inlet::keep_what_is_needed()
         first =
             burst.offset + d_delay + std::min<int64_t>(burst.passed, next_start - int64_t(reach()));
     }
+    first -= d_fraction != 0 ? dsp::interpolation_reach : 0;
     const size_t old = std::clamp<int64_t>(d_chunk_offset - first, 0, d_kept.size() / d_width);
     d_kept.erase(d_kept.begin(), d_kept.end() - old * d_width);
     const int64_t from = std::clamp(first, d_chunk_offset, d_end) - d_chunk_offset;

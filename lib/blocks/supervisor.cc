@@ -56,7 +56,10 @@ public:
             if (block->ours)
                 add(block);
         if (is_needed())
-            d_thread = std::thread([this] { watch(); });
+            d_thread = std::thread([this] {
+                watch();
+                note_standstill("");
+            });
     }
 
     ~impl()
@@ -72,6 +75,17 @@ public:
 
     bool is_needed() const { return !d_ours.empty(); }
 
+    bool watches_python() const
+    {
+        return std::any_of(d_loops.begin(), d_loops.end(), std::mem_fn(&loop::has_python));
+    }
+
+    std::string standstill()
+    {
+        const std::lock_guard lock(d_standstill_mutex);
+        return d_standstill;
+    }
+
 private:
     struct detour {
         watched_block* reader;
@@ -84,6 +98,7 @@ private:
     struct loop {
         watched_block* leader;
         watched_graph::blocks members;
+        bool has_python;
         lasting is_stuck;
     };
 
@@ -98,10 +113,14 @@ private:
         if (!block->ours->leads_rounds())
             return;
         d_leaders.insert(block);
-        if (upstream.count(block) && all(upstream, &watched_block::is_predictable)) {
-            d_loops.push_back({ block, upstream, {} });
+        const auto only_reacts = [&](watched_block* each) {
+            return each->is_predictable() || (each->is_python() && !d_graph.upstream(each).empty());
+        };
+        if (!upstream.count(block) || !std::all_of(upstream.begin(), upstream.end(), only_reacts))
+            return;
+        d_loops.push_back({ block, upstream, !all(upstream, &watched_block::is_predictable), {} });
+        if (!d_loops.back().has_python)
             allow_repeats(upstream);
-        }
     }
 
     /// lock() drops the tags of a round in flight. Its leader can send it again, unless someone
@@ -136,8 +155,7 @@ private:
                 refuse_deaths();
                 for (detour& each : d_detours)
                     push_through(each);
-                for (loop& each : d_loops)
-                    refuse_stall(each);
+                refuse_stalls();
                 end_sources();
             } catch (const std::invalid_argument& error) {
                 record_fault(error.what());
@@ -199,19 +217,35 @@ private:
                      detour.reader->block->name(), burst, inlet->path().names);
     }
 
-    void refuse_stall(loop& loop)
+    void refuse_stalls()
+    {
+        std::string found;
+        for (loop& each : d_loops) {
+            const std::string cause = stall(each);
+            dsp::require(cause.empty() || each.has_python, "{}", cause);
+            found = found.empty() ? cause : found;
+        }
+        note_standstill(found);
+    }
+
+    void note_standstill(const std::string& cause)
+    {
+        const std::lock_guard lock(d_standstill_mutex);
+        d_standstill = cause;
+    }
+
+    std::string stall(loop& loop)
     {
         // It waits the longer, since a detour knows more of the cause.
         if (!loop.is_stuck(!loop.leader->has_ended() && is_still(loop), patience + 1s))
-            return;
+            return "";
         std::string others;
         for (watched_block* block : loop.members)
             if (!block->ours)
                 others += (others.empty() ? "; it is lost or held up in " : " or ") +
                           block->block->alias();
-        throw std::invalid_argument(loop.leader->block->name() +
-                                    ": the round can't end, as no block has anything left to do" +
-                                    others);
+        return loop.leader->block->name() +
+               ": the round can't end, as no block has anything left to do" + others;
     }
 
     /// A slow sink beside the loop holds it up too.
@@ -240,8 +274,11 @@ private:
     watched_graph d_graph;
     watched_graph::blocks d_ours, d_leaders, d_feeders; ///< the last are upstream of any of ours
     std::vector<detour> d_detours;
-    std::vector<loop> d_loops; ///< those whose every block is predictable
+    std::vector<loop> d_loops; ///< those whose blocks act only on what reaches them
     lasting d_has_failed, d_has_death, d_is_over;
+
+    std::mutex d_standstill_mutex;
+    std::string d_standstill;
 
     std::mutex d_mutex;
     std::condition_variable d_dismissal;
@@ -256,6 +293,16 @@ supervisor::~supervisor() = default;
 bool supervisor::is_needed() const
 {
     return d_impl->is_needed();
+}
+
+bool supervisor::watches_python() const
+{
+    return d_impl->watches_python();
+}
+
+std::string supervisor::standstill() const
+{
+    return d_impl->standstill();
 }
 
 } // namespace gr::aircomp

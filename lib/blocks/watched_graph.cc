@@ -11,6 +11,14 @@
 #include <sstream>
 
 namespace gr::aircomp {
+namespace {
+
+std::string type_name(const gr::block& block)
+{
+    return boost::core::demangle(typeid(block).name());
+}
+
+} // namespace
 
 watched_block::watched_block(block_sptr block)
     : block(block), ours(dynamic_cast<fallible_block*>(block.get())), d_detail(block->detail())
@@ -73,8 +81,12 @@ bool watched_block::is_predictable() const
 {
     static const std::regex stock(
         "gr::(analog|blocks|channels|digital|fft|filter|pdu)::(?!.*strobe).*");
-    const gr::block& object = *block;
-    return ours || std::regex_match(boost::core::demangle(typeid(object).name()), stock);
+    return ours || std::regex_match(type_name(*block), stock);
+}
+
+bool watched_block::is_python() const
+{
+    return type_name(*block).find("block_gateway") != std::string::npos;
 }
 
 watched_graph::watched_graph(gr::top_block& flowgraph)

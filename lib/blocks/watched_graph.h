@@ -40,6 +40,9 @@ public:
     /// Whether it acts only on what reaches its ports, with no timer, socket or user's code.
     bool is_predictable() const;
 
+    /// Whether it is a user's block that is written in Python.
+    bool is_python() const;
+
     const block_sptr block;
     fallible_block* const ours; ///< or null
 

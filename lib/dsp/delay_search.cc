@@ -55,6 +55,21 @@ double largest_norm(const Values& values)
 
 } // namespace
 
+void interpolate(const complex* samples, size_t count, double fraction, std::vector<complex>& to)
+{
+    std::vector<float> taps(2 * interpolation_reach + 1);
+    for (size_t k = 0; k < taps.size(); ++k) {
+        const double angle = M_PI * (double(k) - interpolation_reach - fraction);
+        const double hann = std::pow(std::cos(angle / (2 * interpolation_reach + 2)), 2);
+        taps[k] = angle == 0 ? 1 : float(hann * std::sin(angle) / angle);
+    }
+    to.resize(to.size() + count, 0);
+    complex* out = to.data() + to.size() - count;
+    for (size_t k = 0; k < taps.size(); ++k)
+        for (size_t i = 0; i < count; ++i)
+            out[i] += taps[k] * (samples - interpolation_reach + k)[i];
+}
+
 delay_search::delay_search(std::vector<complex> received, size_t oversampling)
     : d_received(std::move(received)), d_energy(energy(d_received.data(), d_received.size())),
       d_oversampling(oversampling)
@@ -63,12 +78,7 @@ delay_search::delay_search(std::vector<complex> received, size_t oversampling)
 
 bool delay_search::confirms(const complex* sent) const
 {
-    const size_t count = d_received.size();
-    const auto share_at = [&](const complex* start) {
-        return share(std::norm(dot(start, d_received.data(), count)),
-                     dot(start, start, count).real());
-    };
-    return share_at(sent) > std::max({ 0.9, share_at(sent - 1), share_at(sent + 1) });
+    return share(sent) > std::max({ 0.9, share(sent - 1), share(sent + 1) });
 }
 
 std::optional<long> delay_search::delay(const complex* sent, size_t reach) const
@@ -103,6 +113,32 @@ std::optional<long> delay_search::delay(const complex* sent, size_t reach) const
         if (fits[reach + lag].real() > fits[reach + found].real())
             found = lag;
     return -found;
+}
+
+double delay_search::fraction(const complex* sent, double assumed) const
+{
+    const auto delayed = [&](double fraction) {
+        std::vector<complex> samples;
+        interpolate(sent, d_received.size(), -fraction, samples);
+        return samples;
+    };
+    const auto fit = [&](double fraction) { return evidence(share(delayed(fraction).data())); };
+    const double as_assumed = fit(assumed);
+    double found = assumed, best = as_assumed;
+    for (const double step : { 1. / 16, -1. / 16 })
+        for (double next; std::abs(found + step) < 1 && (next = fit(found + step)) > best;) {
+            found += step;
+            best = next;
+        }
+    const bool is_plain = best > as_assumed + strong_evidence &&
+                          best > evidence(shifted_share(delayed(assumed).data())) + strong_evidence;
+    return is_plain ? found : assumed;
+}
+
+double delay_search::share(const complex* sent) const
+{
+    const size_t count = d_received.size();
+    return share(std::norm(dot(sent, d_received.data(), count)), dot(sent, sent, count).real());
 }
 
 double delay_search::share(double squared_correlation, double sent_energy) const

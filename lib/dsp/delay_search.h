@@ -8,6 +8,12 @@
 
 namespace gr::aircomp::dsp {
 
+/// The samples that `interpolate` reads on either side.
+constexpr size_t interpolation_reach = 16;
+
+/// Appends the signal's values at `count` places that lie `fraction` after those of the samples.
+void interpolate(const complex* samples, size_t count, double fraction, std::vector<complex>& to);
+
 /// Finds by how much a filter has delayed known samples, through any gain and noise. Each delay is
 /// judged on the same received samples, so one burst isn't taken for another that resembles it.
 class delay_search
@@ -24,7 +30,13 @@ public:
     /// spectrum was mirrored.
     std::optional<long> delay(const complex* sent, size_t reach) const;
 
+    /// What is left of their delay, in sixteenths that add up to less than a sample. It stays at
+    /// `assumed` unless the evidence against that is strong. It interpolates the sent samples.
+    double fraction(const complex* sent, double assumed) const;
+
 private:
+    double share(const complex* sent) const;
+
     /// The share of the received energy that the sent samples explain, from their correlation.
     double share(double squared_correlation, double sent_energy) const;
 

@@ -1,6 +1,8 @@
 """Stock blocks in or beside the chain: the right result, or the cause."""
 
 import time
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pmt
@@ -8,7 +10,8 @@ import pytest
 from gnuradio import aircomp, analog, blocks, channels, filter, gr, pdu
 from scipy.signal import firwin
 from support.estimates import updates
-from support.flowgraphs import Loop, Probe, limit_chunks, run
+from support.flowgraphs import TIMEOUT_S, Loop, Probe, limit_chunks, run
+from support.processes import output_of
 from support.tasks import Bowl
 
 SAMPLE = gr.sizeof_gr_complex
@@ -128,6 +131,50 @@ def test_the_delay_of_one_tone_or_of_equal_bursts_is_found(size, after, name):
     assert np.allclose(result, 1, atol=0.02)
 
 
+@pytest.mark.parametrize("chunk", [61, 10**7])
+@pytest.mark.parametrize("after", ["ofdm_modulator", "fading_mac"])
+@pytest.mark.parametrize("delay", [63.5, 40.25, 39.8])
+def test_a_part_of_a_sample_is_taken_out_too(delay, after, chunk):
+    places = np.arange(128) - delay
+    stock = [filter.fir_filter_ccf(1, np.sinc(places) * np.exp(-((places / 12) ** 2)))]
+    limit_chunks(stock, chunk)
+    values = updates(3, 3, 500)
+    result = received("sgma", values, after, stock, channel="awgn")
+    assert np.abs(result - values.mean(axis=1)).max() < 0.01
+
+
+@pytest.mark.parametrize("size", [1, 300])
+@pytest.mark.parametrize(
+    ("stock", "complaint"),
+    [
+        (lambda: blocks.multiply_const_cc(np.exp(1j)), "0.54 times the true"),
+        (lambda: blocks.multiply_const_cc(2), "2.00 times the true"),
+        (lambda: blocks.rotator_cc(0.01), "times the true|chance"),
+    ],
+    ids=["phase", "gain", "rotator"],
+)
+def test_sensors_tell_of_a_block_that_spoils_their_mean(stock, complaint, size):
+    flowgraph, source = gr.top_block(), aircomp.sensors(np.ones((2, size)), 0, rounds=30)
+    chain = aircomp.Chain(flowgraph, "sgma", devices=2, channel="awgn", snr_db=60)
+    chain.close_loop(source, source)
+    spliced(flowgraph, chain, "fading_mac", [stock()])
+    with pytest.warns(RuntimeWarning, match=complaint):
+        run(flowgraph)
+    assert source.quality.error > 0.4
+
+
+@pytest.mark.parametrize("devices", [1, 5])
+@pytest.mark.parametrize("scheme", ["sgma", "baa", "ecesa", "csc-mean", "csc-mv"])
+def test_sensors_say_nothing_of_a_sound_link(scheme, devices):
+    flowgraph, source = gr.top_block(), aircomp.sensors(np.ones((devices, 3)), 0, rounds=100)
+    aircomp.Chain(flowgraph, scheme, devices=devices, channel="flat").close_loop(source, source)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        run(flowgraph)
+    assert not caught
+    assert source.quality.error is not None
+
+
 @pytest.mark.parametrize("after", ["csc_mapper", "fdss_shaper", "ofdm_demodulator"])
 def test_symbols_may_be_delayed_or_held_back(after):
     values, size = updates(2, 3, 21), 54 * SAMPLE
@@ -169,6 +216,65 @@ def test_a_block_that_drops_the_messages_is_named():
     flowgraph.msg_connect(sieve, "pdus", chain.mapper, "update")
     with pytest.raises(aircomp.FlowgraphError, match=r"can't end.*pdu_filter"):
         run(flowgraph)
+
+
+def test_a_python_block_that_drops_a_message_is_named_once_no_thread_can_answer():
+    output = output_of("""
+        import threading, pmt
+        from gnuradio import aircomp, gr
+
+        class Sieve(gr.basic_block):
+            def __init__(self):
+                super().__init__("sieve", None, None)
+                self.message_port_register_in(pmt.intern("in"))
+                self.message_port_register_out(pmt.intern("out"))
+                self.set_msg_handler(pmt.intern("in"), self.take)
+
+            def take(self, pdu):
+                if aircomp.read_pdu(pdu)[0]["round"] == 1:
+                    threading.Timer(5, self.message_port_pub, [pmt.intern("out"), pdu]).start()
+
+        flowgraph, sieve = gr.top_block(), Sieve()
+        sensors, link = aircomp.sensors([1, 2], rounds=3), aircomp.link_block(devices=2)
+        flowgraph.msg_connect(sensors, "update", sieve, "in")
+        flowgraph.msg_connect(sieve, "out", link, "update")
+        flowgraph.msg_connect(link, "aggregate", sensors, "aggregate")
+        try:
+            aircomp.run(flowgraph, timeout_s=40)
+        except aircomp.FlowgraphError as error:
+            print(sensors.progress(), error)
+    """)
+    assert output.startswith("1 of 3 rounds sensors: the round can't end")
+    assert "sieve" in output
+
+
+def test_a_flowgraphs_class_need_not_be_hashable():
+    class Compared(gr.top_block):
+        __hash__ = None
+
+    plain, ours, sink = Compared(), Compared(), blocks.vector_sink_f()
+    plain.connect(blocks.vector_source_f([1, 2]), sink)
+    source = aircomp.sensors([1, 2], 0, rounds=3)
+    aircomp.Chain(ours, devices=2).close_loop(source, source)
+    run(plain)
+    run(ours)
+    assert sink.data() == [1, 2]
+    assert source.quality.error == 0
+
+
+def test_a_second_start_leaves_the_first_supervised():
+    flowgraph, chain, _ = sensing("sgma")
+    spliced(
+        flowgraph, chain, "fading_mac", [blocks.throttle(SAMPLE, 1e5), *HARMLESS["FFT filter"]()]
+    )
+    flowgraph.start()
+    with pytest.raises(RuntimeError, match="already running"):
+        flowgraph.start()
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            pool.submit(flowgraph.wait).result(TIMEOUT_S)
+        finally:
+            flowgraph.stop()
 
 
 @pytest.mark.parametrize("samples", [1000, 2 * 1408 + 768 + 1408])

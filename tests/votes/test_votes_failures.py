@@ -106,6 +106,25 @@ def test_a_lost_antenna_is_an_error(kept, cause):
         run(flowgraph)
 
 
+def test_ctrl_c_ends_a_round_of_many_devices_under_doppler():
+    """The round is one burst, and would outlast the script's time limit."""
+    output = output_of("""
+        import os, signal, threading
+        import numpy as np
+        from gnuradio import aircomp
+
+        link = aircomp.Link(devices=50_000, doppler_hz=100, antennas=16, threads=1)
+        values = np.ones((50_000, 400), np.float32)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            link(values)
+        except KeyboardInterrupt:
+            print("interrupted", link.round)
+    """)
+    assert output == "interrupted 0\n"
+
+
 def test_ctrl_c_or_a_stop_ends_a_round_of_many_minutes():
     output = output_of("""
         import os, signal, threading

@@ -184,7 +184,9 @@ void bind_message_block(py::module_& module)
     // Its thread never takes the GIL, so it can be joined with that held.
     py::class_<supervisor>(module, "Supervisor", "Watches a flowgraph that has just started.")
         .def(py::init<gr::top_block&>(), "flowgraph"_a, py::keep_alive<1, 2>())
-        .def_property_readonly("is_needed", &supervisor::is_needed);
+        .def_property_readonly("is_needed", &supervisor::is_needed)
+        .def_property_readonly("watches_python", &supervisor::watches_python)
+        .def_property_readonly("standstill", &supervisor::standstill);
 
     module.def("to_f32vector", [](const float_array& values) {
         return pmt::init_f32vector(values.size(), values.data());

@@ -9,8 +9,10 @@ from gnuradio.gr import top_block_wait_unlocked
 from .. import _native
 from . import supervision  # noqa: F401
 from .errors import FlowgraphError
+from .waiting import only_waits
 
 
+@only_waits
 def run(flowgraph: Any, timeout_s: float | None = None) -> None:
     """Run a `gr.top_block` to its end.
 
@@ -21,6 +23,7 @@ def run(flowgraph: Any, timeout_s: float | None = None) -> None:
     # The thread does both calls, so that Ctrl-C can't come between them.
     started = threading.Event()
 
+    @only_waits
     def start_and_wait() -> None:
         try:
             flowgraph.start()

@@ -5,6 +5,8 @@ So importing this module wraps `start` and `unlock`. They act as before on other
 """
 
 import threading
+import time
+import warnings
 import weakref
 from collections.abc import Callable
 from functools import wraps
@@ -13,6 +15,11 @@ from typing import Any
 from gnuradio import gr
 
 from .. import _native
+from .waiting import all_threads_wait, only_waits
+
+_LOOK_PERIOD_S = 0.25
+_LOOKS_BEFORE_FAILURE = 3  # the supervisor learns a little late of an answer, or of a stop
+_LOOKS_BEFORE_WARNING = 28
 
 
 class _Supervision:
@@ -20,37 +27,62 @@ class _Supervision:
 
     def __init__(self, flowgraph: Any) -> None:
         self._native_flowgraph = flowgraph._impl
-        self.supervisor: _native.Supervisor | None = None
+        self._supervisor: _native.Supervisor | None = None
+        self._watcher: threading.Thread | None = None
         weakref.finalize(flowgraph, self._end)
+
+    def use(self, supervisor: _native.Supervisor | None) -> None:
+        self._supervisor = supervisor
+        if supervisor and supervisor.watches_python and not self._watcher:
+            self._watcher = threading.Thread(target=self._watch_python, daemon=True)
+            self._watcher.start()
+
+    @only_waits
+    def _watch_python(self) -> None:
+        """A Python block may yet answer a message, but only if some thread is left to make it."""
+        still_looks = hopeless_looks = 0
+        while self._native_flowgraph:
+            time.sleep(_LOOK_PERIOD_S)
+            cause = self._supervisor and self._supervisor.standstill
+            still_looks = still_looks + 1 if cause else 0
+            hopeless_looks = hopeless_looks + 1 if cause and all_threads_wait() else 0
+            if cause and hopeless_looks == _LOOKS_BEFORE_FAILURE:
+                _native.record_fault(cause)
+                gr.top_block_stop_unlocked(self._native_flowgraph)
+            elif still_looks == _LOOKS_BEFORE_WARNING:
+                warnings.warn(f"{cause}, unless another thread answers", RuntimeWarning, 1)
 
     def _end(self) -> None:
         """Called when the flowgraph is dropped, or Python exits.
 
         GNU Radio would wait for the blocks while it holds the GIL, which they need in order to end.
         """
-        self.supervisor = None
-        gr.top_block_stop_unlocked(self._native_flowgraph)
+        flowgraph, self._native_flowgraph, self._supervisor = self._native_flowgraph, None, None
+        gr.top_block_stop_unlocked(flowgraph)
         if threading.current_thread() is threading.main_thread():
-            gr.top_block_wait_unlocked(self._native_flowgraph)
+            gr.top_block_wait_unlocked(flowgraph)
         else:  # the collector may be running in one of the blocks
-            waiting = {"target": gr.top_block_wait_unlocked, "args": [self._native_flowgraph]}
+            waiting = {"target": gr.top_block_wait_unlocked, "args": [flowgraph]}
             threading.Thread(**waiting, daemon=False).start()
-
-
-_supervisions: weakref.WeakKeyDictionary[Any, _Supervision] = weakref.WeakKeyDictionary()
 
 
 def _supervised(method: Callable[..., None]) -> Callable[..., None]:
     @wraps(method)
     def call_and_supervise(flowgraph: Any, *arguments: Any, **keywords: Any) -> None:
-        if earlier := _supervisions.get(flowgraph):
-            earlier.supervisor = None
-        method(flowgraph, *arguments, **keywords)
+        # Kept on the flowgraph, as a subclass need not be hashable.
+        supervision = vars(flowgraph).get("_aircomp_supervision")
+        if supervision:
+            supervision.use(None)
+        try:
+            method(flowgraph, *arguments, **keywords)
+        except RuntimeError as error:
+            if supervision and "already running" in str(error):
+                supervision.use(_native.Supervisor(flowgraph._impl))
+            raise
         supervisor = _native.Supervisor(flowgraph._impl)
         if supervisor.is_needed:
-            if flowgraph not in _supervisions:
-                _supervisions[flowgraph] = _Supervision(flowgraph)
-            _supervisions[flowgraph].supervisor = supervisor
+            flowgraph._aircomp_supervision = supervision or _Supervision(flowgraph)
+            flowgraph._aircomp_supervision.use(supervisor)
 
     return call_and_supervise
 

@@ -1,10 +1,15 @@
 """The source of rounds where nothing learns."""
 
+import warnings
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import _native
+from ..link.bias import Bias
+from ..link.quality import Quality
 from ..runtime.message_block import Pace
-from ..runtime.pdu import Pmt, make_pdu, update_pdu
+from ..runtime.pdu import Pmt, make_pdu, read_pdu, update_pdu
 from ..runtime.round_leader import RoundLeader
 from ..runtime.values import as_values, senders_of
 
@@ -15,6 +20,11 @@ class sensors(RoundLeader):
     In: `aggregate`. Out: `update`, and `model`, which only announces the round to the Fading MAC.
     `readings` has a number, or a row of numbers, for each device. With `rounds` above 0 the
     flowgraph ends after that many. `active` has True for each device that sends.
+
+    It warns, once a run, of a link that is no better than chance or whose means are biased.
+
+    Attributes:
+        quality: its `error` is that of the run's aggregates, against the true majority or mean.
     """
 
     def __init__(
@@ -30,6 +40,7 @@ class sensors(RoundLeader):
         self._pace = Pace(rounds_per_second)
         self._rounds = rounds
         self._round = 0
+        self._forget_errors()
         self.set_readings(readings)
         self.set_active(active)
 
@@ -47,20 +58,45 @@ class sensors(RoundLeader):
 
     def begin_run(self) -> None:
         self._round = 0
+        self._forget_errors()
         self._start_round()
 
     def repeat_round(self) -> None:
+        self._update = update_pdu(self._readings, self._round, active=self._active)
         self.publish("model", make_pdu([], round=self._round))
-        self.publish("update", update_pdu(self._readings, self._round, active=self._active))
+        self.publish("update", self._update)
 
     def progress(self) -> str | None:
         return f"{self._round - 1} of {self._rounds} rounds" if self._rounds else None
 
-    def on_aggregate(self, _: Pmt) -> None:
+    def on_aggregate(self, pdu: Pmt) -> None:
+        self._compare(pdu)
         if self._round == self._rounds:
             self.finish()
         else:
             self._start_round()
+
+    def _forget_errors(self) -> None:
+        self.quality, self._bias, self._has_complained = Quality(), Bias(), False
+
+    def _compare(self, pdu: Pmt) -> None:
+        """Any message starts a round, but only the aggregate of just these readings has a truth."""
+        try:
+            about, aggregate = read_pdu(pdu)
+        except ValueError:
+            return
+        sent = _native.read_update(self._update)[2]
+        is_ours = about.get("round") == self._round and "kind" in about
+        if not is_ours or (about.get("devices"), aggregate.size) != sent.shape or not len(sent):
+            return
+        self.quality.add(sent, aggregate, about["kind"], bool(about.get("void")))
+        if self._has_complained:
+            return
+        if about["kind"] == "mean" and (truth := sent.mean(axis=0, dtype=np.float64)).any():
+            self._bias.add(np.einsum("i,i", truth, aggregate) / np.einsum("i,i", truth, truth))
+        if complaint := self.quality.complaint() or self._bias.complaint():
+            self._has_complained = True
+            warnings.warn(complaint, RuntimeWarning, stacklevel=1)
 
     def _start_round(self) -> None:
         self._pace.wait()
