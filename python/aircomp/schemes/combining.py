@@ -32,8 +32,8 @@ def combined(estimates: Symbols, weights: Symbols) -> Symbols:
 
 
 def unit_length(weights: Symbols, axis: int) -> Symbols:
-    lengths = np.linalg.norm(weights, axis=axis, keepdims=True)
-    scaled: Symbols = weights * (1 / lengths.clip(1e-30))
+    squares = (abs(weights) ** 2).sum(axis=axis, keepdims=True)
+    scaled: Symbols = weights * (1 / np.sqrt(squares + 1e-37))
     return scaled
 
 

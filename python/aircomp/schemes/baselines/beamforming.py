@@ -29,26 +29,32 @@ def fairest_beam(estimates: Symbols, random: np.random.Generator) -> Symbols:
     if antennas == 1:
         return np.ones((1, subcarriers), np.complex64)
     is_flat = (estimates == estimates[..., :1]).all()
-    forward = np.moveaxis(estimates[..., :1] if is_flat else estimates, 2, 0)
-    forward = np.ascontiguousarray(forward / np.float32(abs(forward).max() or 1))
+    estimates = estimates[..., :1] if is_flat else estimates
+    forward = np.ascontiguousarray(np.moveaxis(estimates, 2, 0)) / (abs(estimates).max() or 1)
     back = forward.conj().swapaxes(1, 2)
 
-    phases = np.exp(2j * np.pi * random.random((devices, _TRIALS), np.float32))
-    beams = unit_length(unit_length(back, axis=1) @ phases, axis=1)
+    phases = np.exp(2j * np.pi * random.random((devices, 1, _TRIALS), np.float32))
+    beams = unit_length(_times(unit_length(back, axis=1), phases), axis=0)
     beams = _best(forward, beams, _CLIMBERS)
     velocity = np.zeros_like(beams)
     for sharpness, step in enumerate(_STEPS, start=4):
-        channels = forward @ beams
-        sizes = abs(channels).clip(1e-30)
-        slope = back @ (channels * (sizes.min(axis=1, keepdims=True) / sizes) ** sharpness)
-        slope -= beams * (beams.conj() * slope).sum(axis=1, keepdims=True)
-        velocity = velocity / 2 + unit_length(slope, axis=1)
-        beams = unit_length(beams + step * velocity, axis=1)
-    return np.broadcast_to(_best(forward, beams, 1)[..., 0].T, (antennas, subcarriers))
+        channels = _times(forward, beams)
+        sizes = np.maximum(abs(channels), 1e-30)
+        slope = _times(back, channels * (sizes.min(axis=0) / sizes) ** sharpness)
+        slope -= beams * (beams.conj() * slope).sum(axis=0)
+        velocity = velocity * 0.5 + unit_length(slope, axis=0)
+        beams = unit_length(beams + step * velocity, axis=0)
+    return np.broadcast_to(_best(forward, beams, 1)[..., 0], (antennas, subcarriers))
+
+
+def _times(matrices: Symbols, vectors: Symbols) -> Symbols:
+    """Each subcarrier's matrix times its vectors, which are (entries, subcarriers, trials) because
+    NumPy reduces a first axis fastest."""
+    return np.ascontiguousarray((matrices @ vectors.swapaxes(0, 1)).swapaxes(0, 1))
 
 
 def _best(forward: Symbols, beams: Symbols, count: int) -> Symbols:
-    order = np.argsort(-abs(forward @ beams).min(axis=1, keepdims=True))
+    order = np.argsort(-abs(_times(forward, beams)).min(axis=0, keepdims=True))
     return np.take_along_axis(beams, order[..., :count], axis=2)
 
 
