@@ -1,5 +1,6 @@
 """Each device multiplies its values by a precoder, and the server weights and adds its antennas."""
 
+import math
 from abc import abstractmethod
 
 import numpy as np
@@ -40,9 +41,11 @@ class LinearEncoder(AnalogSettings, Encoder):
 class LinearDecoder(Decoder):
     def decode(self, received: Symbols, round: Round) -> ArrayLike:
         sums = np.einsum("lnm,lm->nm", received, round.side["weights"]).real
-        return round.unpack(sums).astype(float) * float(round.side["scale"])
+        return np.asarray(round.unpack(sums).astype(float) * round.side["scale"])
 
 
 def _largest_rms(values: Values) -> float:
-    energies = np.einsum("kn,kn->k", values, values, dtype=float)
-    return float(np.sqrt(energies.max() / values.shape[1]))
+    energy = np.einsum("kn,kn->k", values, values).max()
+    if not 1e-20 < energy < np.inf:  # doubles hold every square, but take four times as long
+        energy = np.einsum("kn,kn->k", values, values, dtype=float).max()
+    return math.sqrt(energy / values.shape[1])
