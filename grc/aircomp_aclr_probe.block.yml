@@ -1,6 +1,6 @@
 id: aircomp_aclr_probe
 label: ACLR Probe
-category: '[AirComp]'
+category: '[AirComp]/Probes'
 flags: [python]
 
 parameters:

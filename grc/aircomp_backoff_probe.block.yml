@@ -1,6 +1,6 @@
 id: aircomp_backoff_probe
 label: Back-off Probe
-category: '[AirComp]'
+category: '[AirComp]/Probes'
 flags: [python]
 
 parameters:

@@ -1,109 +1,104 @@
+# Made by scripts/generate from tools/declared/templates/csc_mapper.yml. Don't edit it.
 id: aircomp_csc_mapper
 label: CSC Mapper
-category: '[AirComp]'
+category: '[AirComp]/Transmitter'
 flags: [python]
-
 parameters:
--   id: waveform
-    label: Waveform
-    dtype: raw
-    default: aircomp.Waveform()
-    hide: part
--   id: payload
-    label: Payload
-    dtype: enum
-    default: vote
-    options: [vote, dither]
-    option_labels: [Signs, Dithered values]
-    hide: ${ 'part' if payload == 'vote' else 'none' }
--   id: repetitions
-    label: Repetitions
-    dtype: int
-    default: '1'
-    hide: ${ 'part' if repetitions == 1 else 'none' }
--   id: bound
-    label: Bound
-    dtype: raw
-    default: None
-    hide: ${ 'none' if payload == 'dither' or bound else 'all' }
--   id: abstain_below
-    label: Abstain Below
-    dtype: real
-    default: '0'
-    hide: ${ 'none' if abstain_below else 'part' if payload == 'vote' else 'all' }
--   id: phase_draws
-    label: Phase Draws
-    dtype: int
-    default: '1'
-    hide: ${ 'part' if phase_draws == 1 else 'none' }
--   id: spreading
-    label: Spreading
-    dtype: enum
-    default: chirp
-    options: [chirp, flat, custom]
-    option_labels: [Linear chirp, Flat, Custom]
-    hide: ${ 'part' if phase_draws > 1 else 'all' }
--   id: coefficients
-    label: Coefficients
-    dtype: complex_vector
-    default: '[1] * 54'
-    hide: ${ 'part' if phase_draws > 1 and spreading == 'custom' else 'all' }
--   id: seed
-    label: Seed
-    dtype: int
-    default: '1'
-    hide: part
-
+- id: waveform
+  label: Waveform
+  dtype: raw
+  default: aircomp.Waveform()
+  hide: part
+- id: payload
+  label: Payload
+  dtype: enum
+  default: vote
+  options: [vote, dither]
+  option_labels: [Signs, Dithered values]
+  hide: ${ 'part' if payload == 'vote' else 'none' }
+- id: repetitions
+  label: Repetitions
+  dtype: int
+  default: '1'
+  hide: ${ 'part' if repetitions == 1 else 'none' }
+- id: bound
+  label: Bound
+  dtype: raw
+  default: None
+  hide: ${ 'none' if payload == 'dither' or bound else 'all' }
+- id: abstain_below
+  label: Abstain Below
+  dtype: real
+  default: '0'
+  hide: ${ 'none' if abstain_below else 'part' if payload == 'vote' else 'all' }
+- id: phase_draws
+  label: Phase Draws
+  dtype: int
+  default: '1'
+  hide: ${ 'part' if phase_draws == 1 else 'none' }
+- id: spreading
+  label: Spreading
+  dtype: enum
+  default: chirp
+  options: [chirp, flat, custom]
+  option_labels: [Linear chirp, Flat, Custom]
+  hide: ${ 'part' if phase_draws > 1 else 'all' }
+- id: coefficients
+  label: Coefficients
+  dtype: complex_vector
+  default: '[1] * 54'
+  hide: ${ 'part' if phase_draws > 1 and spreading == 'custom' else 'all' }
+- id: seed
+  label: Seed
+  dtype: int
+  default: '1'
+  hide: part
 inputs:
--   domain: message
-    id: update
-
+- domain: message
+  id: update
 outputs:
--   domain: stream
-    dtype: complex
-    vlen: ${ waveform.subcarriers }
--   domain: message
-    id: gain
-    hide: ${ payload != 'dither' or bound is not None }
-
+- domain: stream
+  dtype: complex
+  vlen: ${ waveform.subcarriers }
+- domain: message
+  id: gain
+  hide: ${ payload != 'dither' or bound is not None }
 asserts:
-- ${ 1 <= waveform.votes_per_symbol <= waveform.subcarriers // 2 }
 - ${ 1 <= repetitions <= 65536 }
-- ${ bound is None or (payload == 'dither' and 1e-30 <= bound <= 1e30) }
+- ${ bound is None or 1e-30 <= bound <= 1e30 }
+- ${ 0 <= abstain_below <= 1e30 }
 - ${ 1 <= phase_draws <= 65536 }
-- ${ abstain_below >= 0 }
+- ${ 0 <= seed < 9223372036854775808 }
+- ${ 1 <= waveform.votes_per_symbol <= waveform.subcarriers // 2 }
+- ${ bound is None or payload == 'dither' }
 - ${ abstain_below == 0 or (payload == 'vote' and phase_draws == 1) }
-- ${ seed >= 0 }
-
 templates:
-    imports: from gnuradio import aircomp
-    make: |-
-        aircomp.csc_mapper(
-            waveform=${waveform},
-            payload='${payload}',
-            repetitions=${repetitions},
-            bound=${bound or None},
-            abstain_below=${abstain_below},
-            phase_draws=${phase_draws},
-            spreading=${ coefficients if spreading == 'custom' else repr(spreading) },
-            seed=${seed},
-        )
-
+  imports: from gnuradio import aircomp
+  make: |-
+    aircomp.csc_mapper(
+        waveform=${waveform},
+        payload='${payload}',
+        spreading=${ coefficients if spreading == 'custom' else repr(spreading) },
+        repetitions=${repetitions},
+        bound=${bound or None},
+        abstain_below=${abstain_below},
+        phase_draws=${phase_draws},
+        seed=${seed},
+    )
 documentation: |-
-    Turns the devices' updates into symbols of votes. Each vote puts a random QPSK phasor in one \
-    of its two bins. It needs no channel knowledge.
+  Turns the devices' updates into symbols of votes. Each vote puts a random QPSK phasor in one \
+  of its two bins. It needs no channel knowledge.
 
-    With the payload Signs, a value votes for its sign, and a zero at random; a device stays \
-    silent on a magnitude under Abstain Below. With Dithered values it votes +1 with probability \
-    (1 + value / Bound) / 2, from which the detector gets the mean. A Bound of None is each \
-    round's largest magnitude, which the port gain takes to the detector. Each value gets \
-    Repetitions votes; CSC-Mean has 16.
+  With the payload Signs, a value votes for its sign, and a zero at random; a device stays \
+  silent on a magnitude under Abstain Below. With Dithered values it votes +1 with probability \
+  (1 + value / Bound) / 2, from which the detector gets the mean. A Bound of None is each \
+  round's largest magnitude, which the port gain takes to the detector. Each value gets \
+  Repetitions votes; CSC-Mean has 16.
 
-    Phase Draws above 1 keeps the least peaky of that many choices of a symbol's phases. Spreading \
-    must then be the FDSS Shaper's.
+  Phase Draws above 1 keeps the least peaky of that many choices of a symbol's phases. Spreading \
+  must then be the FDSS Shaper's.
 
-    All devices share the output, one tagged burst after another. Follow it with an FDSS Shaper \
-    and an OFDM Modulator, or for FSK-MV with the modulator alone. Waveform is the ID of the \
-    Waveform block that the whole chain shares.
-
+  All devices share the output, one tagged burst after another. Follow it with an FDSS Shaper \
+  and an OFDM Modulator, or for FSK-MV with the modulator alone. Waveform is the ID of the \
+  Waveform block that the whole chain shares.
 file_format: 1

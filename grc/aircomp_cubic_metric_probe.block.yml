@@ -1,6 +1,6 @@
 id: aircomp_cubic_metric_probe
 label: Cubic Metric Probe
-category: '[AirComp]'
+category: '[AirComp]/Probes'
 flags: [python]
 
 parameters:

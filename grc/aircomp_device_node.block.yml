@@ -1,6 +1,6 @@
 id: aircomp_device_node
 label: Device Node
-category: '[AirComp]'
+category: '[AirComp]/Radios'
 flags: [python]
 
 parameters:

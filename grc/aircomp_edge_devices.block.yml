@@ -1,6 +1,6 @@
 id: aircomp_edge_devices
 label: Edge Devices
-category: '[AirComp]'
+category: '[AirComp]/Round Sources'
 flags: [python]
 
 parameters:

@@ -1,6 +1,6 @@
 id: aircomp_fdss_shaper
 label: FDSS Shaper
-category: '[AirComp]'
+category: '[AirComp]/Transmitter'
 flags: [python]
 
 parameters:

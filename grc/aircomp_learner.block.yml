@@ -1,6 +1,6 @@
 id: aircomp_learner
 label: Learner
-category: '[AirComp]'
+category: '[AirComp]/Round Sources'
 flags: [throttle, python]
 
 parameters:

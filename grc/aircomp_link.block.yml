@@ -1,346 +1,451 @@
+# Made by scripts/generate from tools/declared/templates/link.yml. Don't edit it.
 id: aircomp_link
 label: Link
-category: '[AirComp]'
+category: '[AirComp]/Air'
 flags: [python]
-
 parameters:
--   id: scheme
-    label: Scheme
-    dtype: string
-    default: csc-mv
-    options: [csc-mv, sgma, csc-fast, csc-mean, fsk-mv, ppm-mv, obda, obda-scrambled, baa, ecesa,
-        airfl-mem, fdm, ideal-mean, ideal-majority]
-    option_labels: [CSC-MV, SGMA, CSC-Fast, CSC-Mean, FSK-MV, PPM-MV, OBDA, Scrambled OBDA, BAA,
-        ECESA, AirFL-Mem, FDM, Ideal mean, Ideal majority]
--   id: waveform
-    label: Waveform
-    dtype: raw
-    default: None
-    hide: part
--   id: devices
-    label: Devices
-    dtype: int
-    default: '10'
--   id: channel
-    label: Channel
-    dtype: string
-    default: epa
-    options: [awgn, flat, rician, epa, eva, etu, custom]
-    option_labels: [AWGN, Flat Rayleigh, Flat Rician, EPA, EVA, ETU, Custom]
-    hide: ${ 'none' if not scheme.startswith('ideal-') else 'all' }
--   id: snr_db
-    label: SNR (dB)
-    dtype: raw
-    default: '20'
-    hide: ${ 'none' if not scheme.startswith('ideal-') else 'all' }
--   id: rician_k
-    label: Rician K (linear)
-    dtype: real
-    default: '4'
-    hide: ${ 'none' if channel == 'rician' else 'all' }
--   id: delays_s
-    label: Path Delays (s)
-    dtype: real_vector
-    default: '[]'
-    hide: ${ 'part' if channel == 'custom' or len(delays_s) else 'all' }
--   id: powers_db
-    label: Path Powers (dB)
-    dtype: real_vector
-    default: '[]'
-    hide: ${ 'part' if channel == 'custom' or len(powers_db) else 'all' }
--   id: fading
-    label: Fading
-    dtype: enum
-    default: block
-    options: [block, static]
-    option_labels: [Drawn each round, Drawn once]
-    hide: ${ 'part' if channel != 'awgn' else 'all' }
--   id: doppler_hz
-    label: Doppler (Hz)
-    dtype: real
-    default: '0'
-    hide: ${ 'part' if doppler_hz or (channel != 'awgn' and fading == 'block') else 'all' }
--   id: antennas
-    label: Antennas
-    dtype: int
-    default: '1'
-    hide: ${ 'none' if antennas != 1 else 'all' if scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'airfl-', 'fdm', 'ideal-')) else 'part' }
--   id: seed
-    label: Seed
-    dtype: int
-    default: '1'
-    hide: part
--   id: threshold
-    label: Threshold (power gain)
-    dtype: real
-    default: '0.2'
-    hide: ${ 'part' if not scheme.startswith(('csc-', 'fsk-', 'ppm-', 'ideal-', 'sgma', 'fdm')) else 'all' }
--   id: energy_gain
-    label: Energy Gain
-    dtype: raw
-    default: None
-    hide: ${ 'part' if not scheme.startswith(('csc-', 'fsk-', 'ppm-', 'ideal-')) else 'all' }
--   id: unbiased
-    label: Unbiased
-    dtype: bool
-    default: 'True'
-    options: ['True', 'False']
-    option_labels: ['Yes', 'No']
-    hide: ${ 'part' if not scheme.startswith(('csc-', 'fsk-', 'ppm-', 'ideal-')) else 'all' }
--   id: repetitions
-    label: Repetitions
-    category: Votes
-    dtype: raw
-    default: '''auto'''
-    hide: ${ 'all' if repetitions == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'airfl-', 'fdm', 'ideal-')) else 'part' }
--   id: abstain_below
-    label: Abstain Below
-    category: Votes
-    dtype: raw
-    default: '''auto'''
-    hide: ${ 'all' if abstain_below == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'airfl-', 'fdm', 'ideal-')) else 'part' }
--   id: phase_draws
-    label: Phase Draws
-    category: Votes
-    dtype: raw
-    default: '''auto'''
-    hide: ${ 'all' if phase_draws == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'airfl-', 'fdm', 'ideal-')) else 'part' }
--   id: soft
-    label: Soft Votes
-    category: Votes
-    dtype: enum
-    default: auto
-    options: [auto, 'True', 'False']
-    option_labels: [The scheme's, 'Yes', 'No']
-    hide: ${ 'all' if soft == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'airfl-', 'fdm', 'ideal-')) else 'part' }
--   id: bound
-    label: Bound
-    category: Votes
-    dtype: raw
-    default: '''auto'''
-    hide: ${ 'all' if bound == 'auto' and scheme.startswith(('sgma', 'obda', 'baa', 'ecesa', 'airfl-', 'fdm', 'ideal-')) else 'part' }
--   id: timing_error_s
-    label: Timing Error (s)
-    category: Impairments
-    dtype: real_vector
-    default: '[]'
-    hide: ${ 'part' if not scheme.startswith('ideal-') else 'all' }
--   id: timing_jitter_s
-    label: Timing Jitter (s)
-    category: Impairments
-    dtype: real
-    default: '0'
-    hide: ${ 'part' if not scheme.startswith('ideal-') else 'all' }
--   id: carrier_offset_hz
-    label: Carrier Offset (Hz)
-    category: Impairments
-    dtype: real_vector
-    default: '[]'
-    hide: ${ 'part' if not scheme.startswith('ideal-') else 'all' }
--   id: carrier_spread_hz
-    label: Carrier Spread (Hz)
-    category: Impairments
-    dtype: real
-    default: '0'
-    hide: ${ 'part' if not scheme.startswith('ideal-') else 'all' }
--   id: csi_sees_jitter
-    label: CSI Sees Jitter
-    category: Impairments
-    dtype: bool
-    default: 'False'
-    options: ['True', 'False']
-    option_labels: ['Yes', 'No']
-    hide: ${ 'part' if timing_jitter_s else 'all' }
--   id: csi_error
-    label: CSI Error (variance)
-    category: Impairments
-    dtype: real
-    default: '0'
-    hide: ${ 'part' if not scheme.startswith('ideal-') else 'all' }
--   id: backoff_db
-    label: Back-off (dB)
-    category: Amplifier
-    dtype: raw
-    default: '''auto'''
-    hide: ${ 'part' if not scheme.startswith('ideal-') else 'all' }
--   id: saturation
-    label: Saturation (amplitude)
-    category: Amplifier
-    dtype: real
-    default: '1'
-    hide: ${ 'part' if backoff_db is not None else 'all' }
--   id: smoothness
-    label: Smoothness
-    category: Amplifier
-    dtype: real
-    default: '3'
-    hide: ${ 'part' if backoff_db is not None else 'all' }
--   id: cell_radius_m
-    label: Cell Radius (m)
-    category: Cell
-    dtype: raw
-    default: None
-    hide: part
--   id: distances_m
-    label: Distances (m)
-    category: Cell
-    dtype: real_vector
-    default: '[]'
-    hide: part
--   id: reference_distance_m
-    label: Reference Distance (m)
-    category: Cell
-    dtype: real
-    default: '10'
-    hide: ${ 'part' if cell_radius_m or len(distances_m) else 'all' }
--   id: path_loss_exponent
-    label: Path Loss Exponent
-    category: Cell
-    dtype: real
-    default: '4'
-    hide: ${ 'part' if cell_radius_m or len(distances_m) else 'all' }
--   id: reference_backoff_db
-    label: Reference Back-off (dB)
-    category: Cell
-    dtype: real
-    default: '30'
-    hide: ${ 'part' if cell_radius_m or len(distances_m) else 'all' }
--   id: compensation_exponent
-    label: Compensation Exponent
-    category: Cell
-    dtype: real
-    default: '4'
-    hide: ${ 'part' if cell_radius_m or len(distances_m) else 'all' }
--   id: shortcuts
-    label: Exact Shortcuts
-    category: Advanced
-    dtype: bool
-    default: 'True'
-    options: ['True', 'False']
-    option_labels: ['Yes', 'No']
-    hide: part
--   id: threads
-    label: Threads
-    category: Advanced
-    dtype: raw
-    default: None
-    hide: part
-
+- id: scheme
+  label: Scheme
+  dtype: string
+  default: csc-mv
+  options: [csc-mv, sgma, csc-fast, csc-mean, fsk-mv, ppm-mv, obda, obda-scrambled, baa, ecesa, airfl-mem,
+    optimal-power, cotaf, beamforming, blind, ncairfl, fdm, ideal-mean, ideal-majority]
+  option_labels: [CSC-MV, SGMA, CSC-Fast, CSC-Mean, FSK-MV, PPM-MV, OBDA, Scrambled OBDA, BAA, ECESA,
+    AirFL-Mem, Optimal power, COTAF, Beamforming, Blind, NCAirFL, FDM, Ideal mean, Ideal majority]
+  hide: none
+- id: own_settings
+  label: Own Settings
+  dtype: raw
+  default: '{}'
+  hide: ${ 'none' if own_settings else 'part' }
+- id: waveform
+  label: Waveform
+  dtype: raw
+  default: None
+  hide: part
+- id: devices
+  label: Devices
+  dtype: int
+  default: '10'
+  hide: none
+- id: channel
+  label: Channel
+  dtype: string
+  default: epa
+  options: [awgn, flat, rician, epa, eva, etu, custom]
+  option_labels: [AWGN, Flat Rayleigh, Flat Rician, EPA, EVA, ETU, Custom]
+  hide: ${ 'none' if scheme not in ('ideal-mean', 'ideal-majority') or channel != 'epa' else 'all' }
+- id: snr_db
+  label: SNR (dB)
+  dtype: raw
+  default: '20'
+  hide: ${ 'none' if scheme not in ('ideal-mean', 'ideal-majority') or snr_db != 20 else 'all' }
+- id: rician_k
+  label: Rician K (linear)
+  dtype: real
+  default: '4'
+  hide: ${ 'none' if channel == 'rician' and scheme not in ('ideal-mean', 'ideal-majority') or rician_k
+    != 4 else 'all' }
+- id: delays_s
+  label: Path Delays (s)
+  dtype: real_vector
+  default: '[]'
+  hide: ${ 'part' if channel == 'custom' and scheme not in ('ideal-mean', 'ideal-majority') or len(delays_s)
+    else 'all' }
+- id: powers_db
+  label: Path Powers (dB)
+  dtype: real_vector
+  default: '[]'
+  hide: ${ 'part' if channel == 'custom' and scheme not in ('ideal-mean', 'ideal-majority') or len(powers_db)
+    else 'all' }
+- id: fading
+  label: Fading
+  dtype: enum
+  default: block
+  options: [block, static]
+  option_labels: [Drawn each round, Drawn once]
+  hide: ${ 'part' if channel != 'awgn' and scheme not in ('ideal-mean', 'ideal-majority') or fading !=
+    'block' else 'all' }
+- id: doppler_hz
+  label: Doppler (Hz)
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if channel != 'awgn' and fading == 'block' and scheme not in ('ideal-mean', 'ideal-majority')
+    or doppler_hz != 0 else 'all' }
+- id: antennas
+  label: Antennas
+  dtype: raw
+  default: '''auto'''
+  hide: ${ ('none' if antennas != 'auto' else 'part') if scheme not in ('ideal-mean', 'ideal-majority')
+    or antennas != 'auto' else 'all' }
+- id: seed
+  label: Seed
+  dtype: int
+  default: '1'
+  hide: part
+- id: repetitions
+  label: Repetitions
+  category: Votes
+  dtype: raw
+  default: '''auto'''
+  hide: ${ 'part' if scheme not in ('sgma', 'obda', 'obda-scrambled', 'baa', 'ecesa', 'airfl-mem', 'optimal-power',
+    'cotaf', 'beamforming', 'blind', 'ncairfl', 'fdm', 'ideal-mean', 'ideal-majority') or repetitions
+    != 'auto' else 'all' }
+- id: abstain_below
+  label: Abstain Below
+  category: Votes
+  dtype: raw
+  default: '''auto'''
+  hide: ${ 'part' if scheme not in ('sgma', 'obda', 'obda-scrambled', 'baa', 'ecesa', 'airfl-mem', 'optimal-power',
+    'cotaf', 'beamforming', 'blind', 'ncairfl', 'fdm', 'ideal-mean', 'ideal-majority') or abstain_below
+    != 'auto' else 'all' }
+- id: phase_draws
+  label: Phase Draws
+  category: Votes
+  dtype: raw
+  default: '''auto'''
+  hide: ${ 'part' if scheme not in ('sgma', 'obda', 'obda-scrambled', 'baa', 'ecesa', 'airfl-mem', 'optimal-power',
+    'cotaf', 'beamforming', 'blind', 'ncairfl', 'fdm', 'ideal-mean', 'ideal-majority') or phase_draws
+    != 'auto' else 'all' }
+- id: soft
+  label: Soft Votes
+  category: Votes
+  dtype: enum
+  default: auto
+  options: [auto, 'True', 'False']
+  option_labels: [The scheme's, 'Yes', 'No']
+  hide: ${ 'part' if scheme not in ('sgma', 'obda', 'obda-scrambled', 'baa', 'ecesa', 'airfl-mem', 'optimal-power',
+    'cotaf', 'beamforming', 'blind', 'ncairfl', 'fdm', 'ideal-mean', 'ideal-majority') or soft != 'auto'
+    else 'all' }
+- id: bound
+  label: Bound
+  category: Votes
+  dtype: raw
+  default: '''auto'''
+  hide: ${ 'part' if scheme not in ('sgma', 'obda', 'obda-scrambled', 'baa', 'ecesa', 'airfl-mem', 'optimal-power',
+    'cotaf', 'beamforming', 'blind', 'ncairfl', 'fdm', 'ideal-mean', 'ideal-majority') or bound != 'auto'
+    else 'all' }
+- id: energy_gain
+  label: Energy Gain
+  category: Scheme
+  dtype: raw
+  default: '''auto'''
+  hide: ${ 'part' if scheme not in ('csc-mv', 'csc-fast', 'csc-mean', 'fsk-mv', 'ppm-mv', 'ncairfl', 'ideal-mean',
+    'ideal-majority') or energy_gain != 'auto' else 'all' }
+- id: threshold
+  label: Threshold (power gain)
+  category: Scheme
+  dtype: raw
+  default: '''auto'''
+  hide: ${ 'part' if scheme not in ('csc-mv', 'csc-fast', 'csc-mean', 'fsk-mv', 'ppm-mv', 'ncairfl', 'ideal-mean',
+    'ideal-majority') or threshold != 'auto' else 'all' }
+- id: unbiased
+  label: Unbiased
+  category: Scheme
+  dtype: raw
+  default: '''auto'''
+  options: ['''auto''', 'True', 'False']
+  option_labels: [Auto, 'Yes', 'No']
+  hide: ${ 'part' if scheme not in ('csc-mv', 'csc-fast', 'csc-mean', 'fsk-mv', 'ppm-mv', 'ncairfl', 'ideal-mean',
+    'ideal-majority') or unbiased != 'auto' else 'all' }
+- id: timing_error_s
+  label: Timing Error (s)
+  category: Impairments
+  dtype: real_vector
+  default: '[]'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or len(timing_error_s) else 'all'
+    }
+- id: timing_jitter_s
+  label: Timing Jitter (s)
+  category: Impairments
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or timing_jitter_s != 0 else 'all'
+    }
+- id: carrier_offset_hz
+  label: Carrier Offset (Hz)
+  category: Impairments
+  dtype: real_vector
+  default: '[]'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or len(carrier_offset_hz) else 'all'
+    }
+- id: carrier_spread_hz
+  label: Carrier Spread (Hz)
+  category: Impairments
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or carrier_spread_hz != 0 else 'all'
+    }
+- id: csi_error
+  label: CSI Error (variance)
+  category: Impairments
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or csi_error != 0 else 'all' }
+- id: csi_age_s
+  label: CSI Age (s)
+  category: Impairments
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or csi_age_s != 0 else 'all' }
+- id: csi_sees_jitter
+  label: CSI Sees Jitter
+  category: Impairments
+  dtype: bool
+  default: 'False'
+  options: ['False', 'True']
+  option_labels: ['No', 'Yes']
+  hide: ${ 'part' if timing_jitter_s and scheme not in ('ideal-mean', 'ideal-majority') or csi_sees_jitter
+    != False else 'all' }
+- id: iq_gain_db
+  label: IQ Gain (dB)
+  category: Impairments
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or iq_gain_db != 0 else 'all' }
+- id: iq_phase_deg
+  label: IQ Phase (°)
+  category: Impairments
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or iq_phase_deg != 0 else 'all' }
+- id: backoff_db
+  label: Back-off (dB)
+  category: Amplifier
+  dtype: raw
+  default: '''auto'''
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or backoff_db != 'auto' else 'all'
+    }
+- id: amplifier
+  label: Amplifier
+  category: Amplifier
+  dtype: string
+  default: rapp
+  options: [rapp, saleh]
+  option_labels: [Rapp, Saleh]
+  hide: ${ 'part' if backoff_db is not None and scheme not in ('ideal-mean', 'ideal-majority') or amplifier
+    != 'rapp' else 'all' }
+- id: smoothness
+  label: Smoothness
+  category: Amplifier
+  dtype: real
+  default: '3'
+  hide: ${ 'part' if amplifier in ('rapp',) and backoff_db is not None and scheme not in ('ideal-mean',
+    'ideal-majority') or smoothness != 3 else 'all' }
+- id: saleh_phase_deg
+  label: Saleh Phase (°)
+  category: Amplifier
+  dtype: real
+  default: '22.5'
+  hide: ${ 'part' if amplifier in ('saleh',) and backoff_db is not None and scheme not in ('ideal-mean',
+    'ideal-majority') or saleh_phase_deg != 22.5 else 'all' }
+- id: saturation
+  label: Saturation (amplitude)
+  category: Amplifier
+  dtype: real
+  default: '1'
+  hide: ${ 'part' if backoff_db is not None and scheme not in ('ideal-mean', 'ideal-majority') or saturation
+    != 1 else 'all' }
+- id: cell_radius_m
+  label: Cell Radius (m)
+  category: Cell
+  dtype: raw
+  default: None
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or cell_radius_m is not None else
+    'all' }
+- id: distances_m
+  label: Distances (m)
+  category: Cell
+  dtype: real_vector
+  default: '[]'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or len(distances_m) else 'all' }
+- id: reference_distance_m
+  label: Reference Distance (m)
+  category: Cell
+  dtype: real
+  default: '10'
+  hide: ${ 'part' if (cell_radius_m or len(distances_m)) and scheme not in ('ideal-mean', 'ideal-majority')
+    or reference_distance_m != 10 else 'all' }
+- id: path_loss_exponent
+  label: Path Loss Exponent
+  category: Cell
+  dtype: real
+  default: '4'
+  hide: ${ 'part' if (cell_radius_m or len(distances_m)) and scheme not in ('ideal-mean', 'ideal-majority')
+    or path_loss_exponent != 4 else 'all' }
+- id: reference_backoff_db
+  label: Reference Back-off (dB)
+  category: Cell
+  dtype: real
+  default: '30'
+  hide: ${ 'part' if (cell_radius_m or len(distances_m)) and scheme not in ('ideal-mean', 'ideal-majority')
+    or reference_backoff_db != 30 else 'all' }
+- id: compensation_exponent
+  label: Compensation Exponent
+  category: Cell
+  dtype: real
+  default: '4'
+  hide: ${ 'part' if (cell_radius_m or len(distances_m)) and scheme not in ('ideal-mean', 'ideal-majority')
+    or compensation_exponent != 4 else 'all' }
+- id: shortcuts
+  label: Exact Shortcuts
+  category: Advanced
+  dtype: bool
+  default: 'True'
+  options: ['True', 'False']
+  option_labels: ['Yes', 'No']
+  hide: part
+- id: threads
+  label: Threads
+  category: Advanced
+  dtype: raw
+  default: None
+  hide: part
 inputs:
--   domain: message
-    id: update
-
+- domain: message
+  id: update
 outputs:
--   domain: message
-    id: aggregate
--   domain: message
-    id: energies
-    optional: true
+- domain: message
+  id: aggregate
+- domain: message
+  id: energies
+  optional: true
+templates:
+  imports: from gnuradio import aircomp
+  make: |-
+    aircomp.link_block(
+        waveform=${waveform or None},
+        scheme=${scheme},
+        devices=${devices},
+        channel=${channel},
+        snr_db=${snr_db or None},
+        rician_k=${rician_k},
+        delays_s=${delays_s or []},
+        powers_db=${powers_db or []},
+        fading=${ repr(fading) },
+        doppler_hz=${doppler_hz},
+        antennas=${antennas},
+        seed=${seed},
+        repetitions=${repetitions},
+        abstain_below=${abstain_below},
+        phase_draws=${phase_draws},
+        soft=${ repr({'True': True, 'False': False}.get(soft, soft)) },
+        bound=${bound or None},
+        energy_gain=${energy_gain or None},
+        threshold=${threshold},
+        unbiased=${unbiased},
+        timing_error_s=${timing_error_s or []},
+        timing_jitter_s=${timing_jitter_s},
+        carrier_offset_hz=${carrier_offset_hz or []},
+        carrier_spread_hz=${carrier_spread_hz},
+        csi_error=${csi_error},
+        csi_age_s=${csi_age_s},
+        csi_sees_jitter=${csi_sees_jitter},
+        iq_gain_db=${iq_gain_db},
+        iq_phase_deg=${iq_phase_deg},
+        backoff_db=${backoff_db or None},
+        amplifier=${amplifier},
+        smoothness=${smoothness},
+        saleh_phase_deg=${saleh_phase_deg},
+        saturation=${saturation},
+        cell_radius_m=${cell_radius_m or None},
+        distances_m=${distances_m or []},
+        reference_distance_m=${reference_distance_m},
+        path_loss_exponent=${path_loss_exponent},
+        reference_backoff_db=${reference_backoff_db},
+        compensation_exponent=${compensation_exponent},
+        shortcuts=${shortcuts},
+        threads=${threads or None},
+        **(${own_settings or dict()}),
+    )
+  callbacks:
+  - |-
+    set(**{
+        'channel': ${channel},
+        'snr_db': ${snr_db or None},
+        'rician_k': ${rician_k},
+        'delays_s': ${delays_s or []},
+        'powers_db': ${powers_db or []},
+        'fading': ${ repr(fading) },
+        'doppler_hz': ${doppler_hz},
+        'antennas': ${antennas},
+        'timing_error_s': ${timing_error_s or []},
+        'timing_jitter_s': ${timing_jitter_s},
+        'carrier_offset_hz': ${carrier_offset_hz or []},
+        'carrier_spread_hz': ${carrier_spread_hz},
+        'csi_error': ${csi_error},
+        'csi_age_s': ${csi_age_s},
+        'csi_sees_jitter': ${csi_sees_jitter},
+        'iq_gain_db': ${iq_gain_db},
+        'iq_phase_deg': ${iq_phase_deg},
+        'backoff_db': ${backoff_db or None},
+        'amplifier': ${amplifier},
+        'smoothness': ${smoothness},
+        'saleh_phase_deg': ${saleh_phase_deg},
+        'saturation': ${saturation},
+        'cell_radius_m': ${cell_radius_m or None},
+        'distances_m': ${distances_m or []},
+        'reference_distance_m': ${reference_distance_m},
+        'path_loss_exponent': ${path_loss_exponent},
+        'reference_backoff_db': ${reference_backoff_db},
+        'compensation_exponent': ${compensation_exponent},
+    })
+documentation: |-
+  The whole chain from mapper to receiver in one block: transmitter, amplifier, channel, noise \
+  and detector. It meets the same channels as the streaming blocks under the same seed, and is \
+  far faster, but has no stream to look at.
 
+  The settings are those of the mappers, the Fading MAC, Power Control and the Amplifier. One that \
+  is 'auto' is the scheme's own, as is a Waveform of None. So the back-off is 3.3 dB for chirps \
+  and the amplifier is linear for the rest; None is always linear. Cell Radius places the \
+  devices at random, in place of Distances. Threads of None uses all cores.
+
+  Give Learning Settings the same scheme as its Preset, if it is listed there or is your own. Only \
+  schemes with an energy detector send energies.
+
+  For a scheme of your own, type FILE.py:NAME as the Scheme; running the flowgraph then runs \
+  that file. Own Settings is a dictionary of the settings that it declares, such as {'keep': 0.1}.
+
+  The settings of the channel, the impairments, the amplifier and the cell can change while \
+  running, from the next round on.
 asserts:
 - ${ 1 <= devices <= 100000 }
-- ${ seed >= 0 }
-- ${ 1 <= antennas <= 256 }
+- ${ snr_db is None or -150 <= snr_db }
+- ${ 0 <= rician_k <= 1e9 }
+- ${ all(0 <= each for each in delays_s) }
+- ${ all(-300 <= each <= 300 for each in powers_db) }
+- ${ 0 <= doppler_hz }
+- ${ antennas == 'auto' or 1 <= antennas <= 256 }
+- ${ 0 <= seed < 9223372036854775808 }
 - ${ repetitions == 'auto' or 1 <= repetitions <= 65536 }
+- ${ abstain_below == 'auto' or 0 <= abstain_below <= 1e30 }
 - ${ phase_draws == 'auto' or 1 <= phase_draws <= 65536 }
-- ${ cell_radius_m is None or (cell_radius_m >= reference_distance_m and not len(distances_m)) }
-- ${ scheme.startswith('ideal-') or snr_db is None or snr_db >= -150 }
-- ${ scheme.startswith('ideal-') or (channel == 'custom') == (len(delays_s) > 0) }
-- ${ scheme.startswith('ideal-') or len(delays_s) == len(powers_db) }
-- ${ scheme.startswith('ideal-') or doppler_hz == 0 or (channel != 'awgn' and fading == 'block') }
-- ${ scheme.startswith('ideal-') or len(timing_error_s) in (0, 1, devices) }
-- ${ scheme.startswith('ideal-') or len(carrier_offset_hz) in (0, 1, devices) }
-- ${ scheme.startswith('ideal-') or len(distances_m) in (0, devices) }
-- ${ scheme.startswith('ideal-') or backoff_db in (None, 'auto') or 0.01 <= backoff_db <= 100 }
-
-templates:
-    imports: from gnuradio import aircomp
-    make: |-
-        aircomp.link_block(
-            scheme=${scheme},
-            waveform=${waveform or None},
-            devices=${devices},
-            channel=${channel},
-            snr_db=${snr_db or None},
-            rician_k=${rician_k},
-            delays_s=${delays_s or []},
-            powers_db=${powers_db or []},
-            fading='${fading}',
-            doppler_hz=${doppler_hz},
-            antennas=${antennas},
-            seed=${seed},
-            threshold=${threshold},
-            energy_gain=${energy_gain or None},
-            unbiased=${unbiased},
-            repetitions=${repetitions},
-            abstain_below=${abstain_below},
-            phase_draws=${phase_draws},
-            soft=${ repr(soft) if soft == 'auto' else soft },
-            bound=${bound or None},
-            timing_error_s=${timing_error_s or []},
-            timing_jitter_s=${timing_jitter_s},
-            carrier_offset_hz=${carrier_offset_hz or []},
-            carrier_spread_hz=${carrier_spread_hz},
-            csi_error=${csi_error},
-            csi_sees_jitter=${csi_sees_jitter},
-            backoff_db=${backoff_db or None},
-            saturation=${saturation},
-            smoothness=${smoothness},
-            cell_radius_m=${cell_radius_m or None},
-            distances_m=${distances_m or []},
-            reference_distance_m=${reference_distance_m},
-            path_loss_exponent=${path_loss_exponent},
-            reference_backoff_db=${reference_backoff_db},
-            compensation_exponent=${compensation_exponent},
-            shortcuts=${shortcuts},
-            threads=${threads or None},
-        )
-    # The names are quoted, or Companion would rewrite one that is also a variable's.
-    callbacks:
-    - |-
-        set(**{
-            'channel': ${channel},
-            'snr_db': ${snr_db or None},
-            'rician_k': ${rician_k},
-            'delays_s': ${delays_s or []},
-            'powers_db': ${powers_db or []},
-            'fading': '${fading}',
-            'doppler_hz': ${doppler_hz},
-            'antennas': ${antennas},
-            'timing_error_s': ${timing_error_s or []},
-            'timing_jitter_s': ${timing_jitter_s},
-            'carrier_offset_hz': ${carrier_offset_hz or []},
-            'carrier_spread_hz': ${carrier_spread_hz},
-            'csi_error': ${csi_error},
-            'csi_sees_jitter': ${csi_sees_jitter},
-            'backoff_db': ${backoff_db or None},
-            'saturation': ${saturation},
-            'smoothness': ${smoothness},
-            'cell_radius_m': ${cell_radius_m or None},
-            'distances_m': ${distances_m or []},
-            'reference_distance_m': ${reference_distance_m},
-            'path_loss_exponent': ${path_loss_exponent},
-            'reference_backoff_db': ${reference_backoff_db},
-            'compensation_exponent': ${compensation_exponent},
-        })
-
-documentation: |-
-    The whole chain from mapper to receiver in one block: transmitter, amplifier, channel, noise \
-    and detector. It meets the same channels as the streaming blocks under the same seed, and is \
-    far faster, but has no stream to look at.
-
-    The settings are those of the mappers, the Fading MAC, Power Control and the Rapp PA. One that \
-    is 'auto' is the scheme's own, as is a Waveform of None. So the back-off is 3.3 dB for chirps \
-    and the amplifier is linear for the rest; None is always linear. Cell Radius places the \
-    devices at random, in place of Distances. Threads of None uses all cores.
-
-    For CSC-Fast, also choose it as the Learning block's Preset. Only schemes with an energy \
-    detector send energies, or take several Antennas.
-
-    For a scheme of your own, type FILE.py:NAME as the Scheme; running the flowgraph then runs \
-    that file.
-
-    The settings of the channel, the impairments, the amplifier and the cell can change while \
-    running, from the next round on.
-
+- ${ bound is None or bound == 'auto' or 1e-30 <= bound <= 1e30 }
+- ${ energy_gain is None or energy_gain == 'auto' or 1e-30 <= energy_gain <= 1e30 }
+- ${ threshold == 'auto' or 1e-9 <= threshold <= 100 }
+- ${ 0 <= timing_jitter_s }
+- ${ 0 <= carrier_spread_hz }
+- ${ 0 <= csi_error <= 1e6 }
+- ${ 0 <= csi_age_s <= 1000 }
+- ${ -20 <= iq_gain_db <= 20 }
+- ${ -90 < iq_phase_deg < 90 }
+- ${ backoff_db is None or backoff_db == 'auto' or 0.01 <= backoff_db <= 100 }
+- ${ 0.1 <= smoothness <= 1e6 }
+- ${ -180 <= saleh_phase_deg <= 180 }
+- ${ 1e-6 <= saturation <= 1e6 }
+- ${ all(0.001 <= each <= 1e9 for each in distances_m) }
+- ${ 0.001 <= reference_distance_m <= 1e9 }
+- ${ 0 <= path_loss_exponent <= 8 }
+- ${ 0.01 <= reference_backoff_db <= 100 }
+- ${ 0 <= compensation_exponent <= 8 }
+- ${ threads is None or 1 <= threads <= 1024 }
+- ${ scheme in ('ideal-mean', 'ideal-majority') or (channel == 'custom') == (len(delays_s) > 0) }
+- ${ scheme in ('ideal-mean', 'ideal-majority') or len(delays_s) == len(powers_db) }
+- ${ scheme in ('ideal-mean', 'ideal-majority') or doppler_hz == 0 or (channel != 'awgn' and fading ==
+  'block') }
+- ${ scheme in ('ideal-mean', 'ideal-majority') or len(timing_error_s) in (0, 1, devices) }
+- ${ scheme in ('ideal-mean', 'ideal-majority') or len(carrier_offset_hz) in (0, 1, devices) }
+- ${ scheme in ('ideal-mean', 'ideal-majority') or len(distances_m) in (0, devices) }
+- ${ scheme in ('ideal-mean', 'ideal-majority') or cell_radius_m is None or (cell_radius_m >= reference_distance_m
+  and not len(distances_m)) }
 file_format: 1

@@ -1,6 +1,6 @@
 id: aircomp_ofdm_demodulator
 label: OFDM Demodulator
-category: '[AirComp]'
+category: '[AirComp]/Receiver'
 flags: [python]
 
 parameters:

@@ -1,6 +1,6 @@
 id: aircomp_ofdm_modulator
 label: OFDM Modulator
-category: '[AirComp]'
+category: '[AirComp]/Transmitter'
 flags: [python]
 
 parameters:

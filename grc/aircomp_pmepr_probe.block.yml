@@ -1,6 +1,6 @@
 id: aircomp_pmepr_probe
 label: PMEPR Probe
-category: '[AirComp]'
+category: '[AirComp]/Probes'
 flags: [python]
 
 parameters:

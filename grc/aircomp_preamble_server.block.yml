@@ -1,6 +1,6 @@
 id: aircomp_preamble_server
 label: Preamble Server
-category: '[AirComp]'
+category: '[AirComp]/Radios'
 flags: [python]
 
 parameters:

@@ -1,6 +1,6 @@
 id: aircomp_sensors
 label: Sensors
-category: '[AirComp]'
+category: '[AirComp]/Round Sources'
 flags: [throttle, python]
 
 parameters:
@@ -17,6 +17,11 @@ parameters:
     dtype: int
     default: '0'
     hide: ${ 'none' if rounds else 'part' }
+-   id: active
+    label: Active
+    dtype: raw
+    default: None
+    hide: ${ 'part' if active is None else 'none' }
 
 inputs:
 -   domain: message
@@ -40,9 +45,11 @@ templates:
             readings=${readings},
             rounds_per_second=${rounds_per_second},
             rounds=${rounds},
+            active=${active or None},
         )
     callbacks:
     - set_readings(${readings})
+    - set_active(${active or None})
 
 documentation: |-
     Takes the place of Learner and Edge Devices where nothing learns. It sends the devices' \
@@ -50,7 +57,7 @@ documentation: |-
 
     Readings has a number, or a row of numbers, for each device, and can change while running. \
     Pace caps the rate of rounds; 0 is full speed. With Rounds above 0, the flowgraph ends after \
-    that many.
+    that many. Active has True for each device that sends, or is None for all, and can also change.
 
     For an analog scheme built from blocks, connect model to the Fading MAC.
 

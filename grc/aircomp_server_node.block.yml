@@ -1,6 +1,6 @@
 id: aircomp_server_node
 label: Server Node
-category: '[AirComp]'
+category: '[AirComp]/Radios'
 flags: [python]
 
 parameters:

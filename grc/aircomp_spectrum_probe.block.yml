@@ -1,6 +1,6 @@
 id: aircomp_spectrum_probe
 label: Spectrum Probe
-category: '[AirComp]'
+category: '[AirComp]/Probes'
 flags: [python]
 
 parameters:

@@ -1,6 +1,6 @@
 id: aircomp_sum_player
 label: Sum Player
-category: '[AirComp]'
+category: '[AirComp]/Radios'
 flags: [python]
 
 parameters:

@@ -1,6 +1,6 @@
 id: aircomp_survey
-label: Sensor Survey
-category: '[AirComp]'
+label: Simulated Survey
+category: '[AirComp]/Round Sources'
 flags: [throttle, python]
 
 parameters:

@@ -1,6 +1,6 @@
 id: aircomp_survey_sensor
-label: Survey Sensor
-category: '[AirComp]'
+label: Survey Reading (Device)
+category: '[AirComp]/Radios'
 flags: [python]
 
 parameters:

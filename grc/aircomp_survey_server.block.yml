@@ -1,6 +1,6 @@
 id: aircomp_survey_server
 label: Survey Server
-category: '[AirComp]'
+category: '[AirComp]/Radios'
 flags: [python]
 
 parameters:
@@ -86,10 +86,10 @@ templates:
     - set_at_least(${at_least})
 
 documentation: |-
-    A Sensor Survey without its sensors, which takes the Learner's place at a Server Node. Each \
-    sensor is a Survey Sensor at a Device Node, with the same Bin Edges.
+    A Simulated Survey without its sensors, which takes the Learner's place at a Server Node. Each \
+    sensor is a Survey Reading block at a Device Node, with the same Bin Edges.
 
     Radio is the ID of a Radio block. Set its Scheme to CSC-Mean, and its Quorum to the number of \
-    devices. The other parameters and the results are those of Sensor Survey.
+    devices. The other parameters and the results are those of Simulated Survey.
 
 file_format: 1

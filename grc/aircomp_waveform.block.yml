@@ -1,127 +1,145 @@
+# Made by scripts/generate from tools/declared/templates/waveform.yml. Don't edit it.
 id: aircomp_waveform
 label: Waveform
-category: '[AirComp]'
+category: '[AirComp]/Setup'
 flags: [show_id, not_dsp, disable_bypass, python]
-
 parameters:
--   id: sample_rate
-    label: Sample Rate (Hz)
-    dtype: real
-    default: 20e6
--   id: fft_size
-    label: FFT Size
-    dtype: int
-    default: '64'
-    hide: part
--   id: subcarriers
-    label: Subcarriers
-    dtype: int
-    default: '54'
--   id: oversampling
-    label: Oversampling
-    dtype: int
-    default: '4'
--   id: prefix
-    label: Cyclic Prefix (samples)
-    dtype: int
-    default: '16'
-    hide: part
--   id: sweep
-    label: Sweep (subcarriers)
-    category: Votes
-    dtype: raw
-    default: None
-    hide: part
--   id: votes_per_symbol
-    label: Votes per Symbol
-    category: Votes
-    dtype: int
-    default: '2'
-    hide: part
--   id: guard
-    label: Guard (bins)
-    category: Votes
-    dtype: raw
-    default: None
-    hide: part
--   id: lead
-    label: Lead (bins)
-    category: Votes
-    dtype: raw
-    default: None
-    hide: part
--   id: ramp
-    label: Ramp (samples)
-    category: Bursts
-    dtype: int
-    default: '2'
-    hide: part
--   id: advance
-    label: Window Advance (samples)
-    category: Bursts
-    dtype: int
-    default: '3'
-    hide: part
--   id: padding
-    label: Padding (samples)
-    category: Bursts
-    dtype: int
-    default: '16'
-    hide: part
--   id: burst_symbols
-    label: Longest Burst (symbols)
-    category: Bursts
-    dtype: int
-    default: '256'
-    hide: part
-
+- id: sample_rate
+  label: Sample Rate (Hz)
+  dtype: real
+  default: 2e7
+  hide: none
+- id: fft_size
+  label: FFT Size
+  dtype: int
+  default: '64'
+  hide: part
+- id: subcarriers
+  label: Subcarriers
+  dtype: int
+  default: '54'
+  hide: none
+- id: oversampling
+  label: Oversampling
+  dtype: int
+  default: '4'
+  hide: none
+- id: prefix
+  label: Cyclic Prefix (samples)
+  dtype: int
+  default: '16'
+  hide: part
+- id: sweep
+  label: Sweep (subcarriers)
+  category: Votes
+  dtype: raw
+  default: None
+  hide: part
+- id: votes_per_symbol
+  label: Votes per Symbol
+  category: Votes
+  dtype: int
+  default: '2'
+  hide: part
+- id: guard
+  label: Guard (bins)
+  category: Votes
+  dtype: raw
+  default: None
+  hide: part
+- id: lead
+  label: Lead (bins)
+  category: Votes
+  dtype: raw
+  default: None
+  hide: part
+- id: ramp
+  label: Ramp (samples)
+  category: Bursts
+  dtype: int
+  default: '2'
+  hide: part
+- id: advance
+  label: Window Advance (samples)
+  category: Bursts
+  dtype: int
+  default: '3'
+  hide: part
+- id: padding
+  label: Padding (samples)
+  category: Bursts
+  dtype: int
+  default: '16'
+  hide: part
+- id: burst_symbols
+  label: Longest Burst (symbols)
+  category: Bursts
+  dtype: int
+  default: '256'
+  hide: part
 value: |-
-    ${ aircomp.Waveform(sample_rate=sample_rate, fft_size=fft_size, subcarriers=subcarriers,
-        oversampling=oversampling, prefix=prefix, sweep=sweep, votes_per_symbol=votes_per_symbol,
-        guard=guard, lead=lead, ramp=ramp, advance=advance, padding=padding,
-        burst_symbols=burst_symbols) }
+  ${ aircomp.Waveform(**{
+      'sample_rate': sample_rate,
+      'fft_size': fft_size,
+      'subcarriers': subcarriers,
+      'oversampling': oversampling,
+      'prefix': prefix,
+      'sweep': sweep,
+      'votes_per_symbol': votes_per_symbol,
+      'guard': guard,
+      'lead': lead,
+      'ramp': ramp,
+      'advance': advance,
+      'padding': padding,
+      'burst_symbols': burst_symbols,
+  }) }
+templates:
+  imports: from gnuradio import aircomp
+  var_make: |-
+    self.${id} = ${id} = aircomp.Waveform(**{
+        'sample_rate': ${sample_rate},
+        'fft_size': ${fft_size},
+        'subcarriers': ${subcarriers},
+        'oversampling': ${oversampling},
+        'prefix': ${prefix},
+        'sweep': ${sweep or None},
+        'votes_per_symbol': ${votes_per_symbol},
+        'guard': ${guard or None},
+        'lead': ${lead or None},
+        'ramp': ${ramp},
+        'advance': ${advance},
+        'padding': ${padding},
+        'burst_symbols': ${burst_symbols},
+    })
+documentation: |-
+  The numerology that both ends of a link share. Give its ID to each block's Waveform parameter. \
+  The defaults are those of the chirp paper.
 
+  Lengths count samples at the sample rate. Streams run Oversampling times faster: a QT GUI \
+  sink's rate is this block's ID followed by .stream_rate.
+
+  Votes (CSC-MV only): a chirp sweeps over Sweep subcarriers; None is 8/9 of them. Guard is the \
+  number of empty bins after each chirp; None is the most that fit. The energy windows open Lead bins early; None is \
+  a quarter of the guard.
+
+  Bursts: neighbouring symbols overlap by Ramp. The receiver opens its window early by Window \
+  Advance. Padding is the silence at each end of a burst.
 asserts:
 - ${ 1 <= sample_rate <= 1e12 }
-- ${ 1 <= subcarriers <= fft_size <= 32768 }
+- ${ 1 <= fft_size <= 32768 }
+- ${ 1 <= subcarriers <= 32768 }
 - ${ 1 <= oversampling <= 64 }
-- ${ 0 <= ramp <= prefix <= fft_size }
-- ${ 0 <= advance <= prefix - ramp }
-- ${ ramp <= padding <= 65536 }
-- ${ burst_symbols >= 1 }
-
-templates:
-    imports: from gnuradio import aircomp
-    # The names are quoted, or Companion would take them for variables that this one depends on.
-    var_make: |-
-        self.${id} = ${id} = aircomp.Waveform(**{
-            'sample_rate': ${sample_rate},
-            'fft_size': ${fft_size},
-            'subcarriers': ${subcarriers},
-            'oversampling': ${oversampling},
-            'prefix': ${prefix},
-            'sweep': ${sweep or None},
-            'votes_per_symbol': ${votes_per_symbol},
-            'guard': ${guard or None},
-            'lead': ${lead or None},
-            'ramp': ${ramp},
-            'advance': ${advance},
-            'padding': ${padding},
-            'burst_symbols': ${burst_symbols},
-        })
-
-documentation: |-
-    The numerology that both ends of a link share. Give its ID to each block's Waveform parameter. \
-    The defaults are those of the chirp paper.
-
-    Lengths count samples at the sample rate. Streams run Oversampling times faster: a QT GUI \
-    sink's rate is this block's ID followed by .stream_rate.
-
-    Votes (CSC-MV only): a chirp sweeps over Sweep subcarriers; None is 8/9 of them. Guard is the \
-    number of empty bins after each chirp; None is the most that fit. The energy windows open Lead bins early; None is \
-    a quarter of the guard.
-
-    Bursts: neighbouring symbols overlap by Ramp. The receiver opens its window early by Window \
-    Advance. Padding is the silence at each end of a burst.
-
+- ${ 0 <= prefix <= 32768 }
+- ${ sweep is None or 0 < sweep }
+- ${ 1 <= votes_per_symbol }
+- ${ guard is None or 0 <= guard }
+- ${ lead is None or 0 <= lead }
+- ${ 0 <= ramp }
+- ${ 0 <= advance }
+- ${ 0 <= padding <= 65536 }
+- ${ 1 <= burst_symbols }
+- ${ subcarriers <= fft_size }
+- ${ ramp <= prefix <= fft_size }
+- ${ advance <= prefix - ramp }
+- ${ ramp <= padding }
 file_format: 1

@@ -59,6 +59,7 @@ _NAMES_BY_MODULE = {
     "learning.edge_devices_block": ("edge_devices",),
     "learning.learner_block": ("learner",),
     "learning.settings": ("LearningSettings",),
+    "learning.preset": ("learning_settings",),
     "radio.configure": ("radio_settings",),
     "radio.settings": ("RadioSettings",),
     "radio.nodes": ("device_node", "preamble_server", "server_node", "sum_player"),

@@ -43,6 +43,15 @@ def test_an_example_opens_as_a_copy_whose_edits_are_kept(example, opened, tmp_pa
     assert copy.read_text() == "edited"
 
 
+def test_an_example_comes_with_the_scheme_that_it_runs(opened, tmp_path):
+    opened("top_k_training")
+    copies = tmp_path / "aircomp-examples"
+    assert {path.name for path in copies.iterdir()} == {"top_k_training.grc", "top_k.py"}
+    (copies / "top_k.py").write_text("edited")
+    opened("top_k_training")
+    assert (copies / "top_k.py").read_text() == "edited"
+
+
 def test_the_users_own_flowgraph_and_blocks_are_used_in_place(opened, tmp_path, monkeypatch):
     (own := tmp_path / "my sensors.grc").touch()
     monkeypatch.setenv("GRC_BLOCKS_PATH", "/own/blocks")

@@ -79,7 +79,14 @@ STORED_CHOICES = {
 VOTE_BLOCKS = ["csc_mapper", "energy_detector_mv"]
 
 # Only blocks that touch nothing outside the process are constructed.
-BUILT = [*STORED, *(name for name in ALL if name.endswith("_probe"))]
+ENDS = ["encoder", "decoder"]
+BUILT = [
+    *STORED,
+    *ENDS,
+    "amplifier",
+    "impairments",
+    *(name for name in ALL if name.endswith("_probe")),
+]
 
 
 @pytest.fixture(scope="module")
@@ -139,7 +146,8 @@ def arguments(block):
 @pytest.mark.parametrize("name", ALL)
 def test_a_block_is_documented_filed_and_labelled(name, drop):
     block = drop(name)
-    assert block.category == ["AirComp"]
+    assert block.category[0] == "AirComp"
+    assert len(block.category) == 2
     assert len(block.documentation[""]) > 100
     assert "from gnuradio import aircomp" in block.templates.render("imports")
     assert "aircomp." not in block.templates.render("imports")
@@ -181,7 +189,7 @@ def test_defaults_equal_those_of_python_and_cpp(name, drop):
     constructor, keywords = arguments(drop(name))
     function = getattr(aircomp, constructor)
     if name == "learning":
-        assert function(**keywords) == function()
+        assert function(**keywords) == aircomp.LearningSettings()
         return
     native = (
         _native.Waveform,
@@ -196,6 +204,7 @@ def test_defaults_equal_those_of_python_and_cpp(name, drop):
     if function.__module__ != _native.__name__:
         python |= {key: p.default for key, p in inspect.signature(function).parameters.items()}
     cpp.pop("sweep", None)  # it gives the number that None stands for
+    cpp.pop("amplifier", None)  # it has None for Rapp's
     python.pop("backoff_db", None)  # Power Control has CSC-MV's
     left_to_scheme = {key for key, value in keywords.items() if str(value) == "auto"}
     required = {"readings", "edges", "threshold"} if name == "survey" else {"settings", "readings"}
@@ -212,13 +221,13 @@ def test_defaults_equal_those_of_python_and_cpp(name, drop):
         ("learning", set(aircomp.LearningSettings.model_fields)),
         ("fading_mac", set(settings.ChannelSettings.model_fields)),
         ("power_control", set(PowerSettings.model_fields)),
-        ("link", {*LinkSettings.model_fields} - {*settings.WaveformSettings.model_fields}),
+        ("link", LinkSettings().settings().keys() - settings.WaveformSettings.model_fields.keys()),
     ],
 )
 def test_every_setting_is_offered_under_its_own_name(name, wanted, drop):
     marks = {key: f"'<{key}>'" for key, p in own_parameters(drop(name)).items() if not p.is_enum()}
-    showing_all = {"partition": "dirichlet"} if name == "learning" else {}
-    _, keywords = arguments(drop(name, **marks, **showing_all))
+    marks.pop("own_settings", None)
+    _, keywords = arguments(drop(name, **marks))
     assert wanted <= keywords.keys()
     assert all(f"<{key}>" in keywords[key] for key in wanted & marks.keys())
 
@@ -229,7 +238,7 @@ def test_every_scheme_and_choice_is_listed(drop):
     assert set(drop("power_control").params["scheme"].options) - {""} == {
         name for name in BUILT_IN_SCHEMES if SCHEMES[name].has_waveform
     }
-    for name in STORED:
+    for name in [*STORED, *ENDS, "amplifier", "impairments"]:
         for key, param in own_parameters(drop(name)).items():
             for option in param.options:
                 block = drop(name, **{key: option})
@@ -257,6 +266,63 @@ def test_the_link_takes_a_scheme_from_a_file(drop):
     assert construct(block)._link.settings.backoff_db == 3
 
 
+@pytest.mark.parametrize("name", ["link", "power_control", "radio", *ENDS])
+def test_a_schemes_own_setting_comes_from_a_variable(name, drop):
+    scheme = f"{files('gnuradio.aircomp')}/examples/top_k.py:scheme"
+    given = {"scheme": scheme, "own_settings": "{'keep': keep}"}
+    given |= {"frequency_hz": "1e9"} if name == "radio" else {}
+    block = drop(name, {"keep": "0.1"}, **given)
+    block.validate()
+    assert {text for _, text in block.iter_error_messages()} <= {"Port is not connected."}
+    assert arguments(block)[1]["keep"] == 0.1
+    construct(block)
+    with pytest.raises(ValueError, match="keep can't be 2"):
+        construct(drop(name, {"keep": "2"}, **given))
+
+
+def test_a_presets_momentum_gives_way_to_an_optimiser_that_has_none(drop):
+    made = construct(drop("learning", preset="csc-fast", optimizer="adam"))
+    assert (made.momentum, made.fraction) == (0, 0.25)
+    aircomp.learner(made)
+
+
+def test_a_preset_from_a_file_fills_in_what_was_not_changed(drop, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from gnuradio import aircomp\n"
+        "scheme = aircomp.VoteScheme(defaults={'momentum': 0.5, 'fraction': 0.5, 'local_steps': 2})"
+    )
+    block = drop("learning", preset=f"{tmp_path}/mine.py:scheme", fraction="0.1", local_step="3")
+    made = construct(block)
+    assert (made.momentum, made.fraction, made.local_steps, made.local_step) == (0.5, 0.1, 2, 3)
+
+
+@pytest.mark.parametrize(
+    ("key", "old", "others"),
+    [
+        ("momentum", "0.9", {"preset": "csc-fast"}),
+        ("concentration", "-1", {}),
+        ("local_step", "0.1", {}),
+        ("whiten", "always", {"task": "mnist"}),
+        ("precision", "bfloat16", {}),
+        ("beta1", "0.5", {}),
+    ],
+)
+def test_a_hidden_fields_old_value_has_no_effect(key, old, others, drop):
+    block = drop("learning", **others, **{key: old})
+    assert block.params[key].hide == "all"
+    assert not failed_asserts(block)
+    assert construct(block) == construct(drop("learning", **others))
+
+
+@pytest.mark.parametrize(
+    ("scheme", "shown", "optional"),
+    [("csc-mv", False, True), ("sgma", True, False), ("mine.py:scheme", True, True)],
+)
+def test_the_encoder_asks_for_csi_as_its_scheme_declares(scheme, shown, optional, drop):
+    port = next(port for port in drop("encoder", scheme=scheme).sinks if port.key == "csi")
+    assert (not port.hidden, port.optional) == (shown, optional)
+
+
 @pytest.mark.parametrize("name", VOTE_BLOCKS)
 @pytest.mark.parametrize(
     ("change", "shown"),
@@ -274,6 +340,7 @@ def failed_asserts(block):
 def trials(block, expression):
     """Settings about the edges of an assert: one or two of the parameters that it names."""
     numbers = {float(text) for text in re.findall(r"-?\b\d[\d.]*(?:e-?\d+)?", expression)}
+    numbers.discard(2**63)  # a file can hold no larger seed, though a streaming block could
     edges = [-1, *sorted(edge for number in numbers for edge in (number - 1, number + 1)), 10**9]
     waveforms = [f"aircomp.Waveform({changes})" for changes in ("sweep=55", "votes_per_symbol=28")]
     changes = []
@@ -285,7 +352,7 @@ def trials(block, expression):
         elif param.options:
             values = param.options
         elif param.dtype.endswith("vector"):
-            values = ["[1, 1]", "[-1] * 10"]
+            values = ["[1, 1]", "[-1] * 10", "[400]"]
         else:
             values = [int(edge) if edge == int(edge) else edge for edge in edges]
         changes += [(key, value) for value in values]
@@ -296,7 +363,11 @@ def trials(block, expression):
 def test_the_constructor_refuses_what_an_assert_refuses(name, drop):
     block = drop(name)
     defaults = {key: param.value for key, param in own_parameters(block).items()}
+    # Only the blocks of votes read a waveform's settings of chirps.
+    use = (lambda waveform: aircomp.Link(waveform=waveform)) if name == "waveform" else id
     for expression in block.asserts:
+        if name in ENDS and "len(distances_m)" in expression:
+            continue  # the Fading MAC's, which only some schemes read
         refusals = 0
         for attempts in trials(block, expression):
             for changes in [] if refusals else attempts:
@@ -304,7 +375,7 @@ def test_the_constructor_refuses_what_an_assert_refuses(name, drop):
                 if not block.evaluate(expression):
                     refusals += 1
                     with pytest.raises((ValueError, TypeError)):
-                        construct(block)
+                        use(construct(block))
         assert refusals, expression
 
 
@@ -341,10 +412,14 @@ def test_a_variable_may_take_its_value_and_name_from_the_waveform(drop):
         ("fdss_shaper", "coefficients", {"spreading": "custom"}),
         ("analog_mapper", "threshold", {"precorrection": "inversion"}),
         ("link", "unbiased", {"scheme": "sgma"}),
+        ("link", "unbiased", {"scheme": "mine.py:scheme"}),
+        ("link", "saleh_phase_deg", {"amplifier": "saleh"}),
+        ("link", "path_loss_exponent", {"cell_radius_m": "50"}),
         ("csc_mapper", "spreading", {"phase_draws": "16"}),
         ("energy_detector_mv", "bound", {"payload": "dither"}),
         ("learning", "concentration", {"partition": "dirichlet"}),
         ("learning", "data", {"task": "lasso"}),
+        ("learning", "beta1", {"optimizer": "adam"}),
     ],
 )
 def test_a_parameter_is_hidden_until_it_matters(name, key, change, drop):

@@ -14,6 +14,7 @@ EXAMPLES = Path(str(files("gnuradio.aircomp") / "examples"))
 SCENES = {
     "csc_mv_training": "training",
     "sgma_training": "training",
+    "top_k_training": "training",
     "sensors": "sensors",
     "survey": "survey",
     "dashboard": "dashboard",
@@ -39,6 +40,7 @@ def altered(folder, example, name, block, **parameters):
 def scripts(tmp_path_factory, headless, definitions):
     """The folder of generated scripts. Those for radios are compiled too, but never run."""
     folder = tmp_path_factory.mktemp("scripts")
+    shutil.copy(EXAMPLES / "top_k.py", folder)
     broken = [
         altered(folder, "link_training", "wrong_devices", "link", devices="3"),
         altered(folder, "csc_mv_training", "wrong_spreading", "matcher", spreading="flat"),

@@ -56,5 +56,11 @@ def _editable(flowgraph: Path) -> Path:
     if not copy.exists():
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(flowgraph, copy)
+    for code in flowgraph.parent.glob("*.py"):  # such as a scheme that it runs
+        if (
+            f"{code.name}:" in flowgraph.read_text("utf-8")
+            and not copy.with_name(code.name).exists()
+        ):
+            shutil.copyfile(code, copy.with_name(code.name))
     click.echo(f"Opening your copy, {copy}. Delete it to start afresh.", err=True)
     return copy

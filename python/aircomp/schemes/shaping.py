@@ -19,7 +19,9 @@ def fdss_coefficients(subcarriers: int = 54, sweep: float | None = None) -> NDAr
     if not (subcarriers == int(subcarriers) and 1 <= subcarriers <= 32768):
         raise ValueError(f"subcarriers must be a whole number from 1 to 32768, not {subcarriers}")
     if sweep is None:
-        sweep = _native.Waveform(fft_size=32768, subcarriers=int(subcarriers)).sweep
+        sweep = _native.Waveform(
+            fft_size=32768, subcarriers=int(subcarriers), burst_symbols=1
+        ).sweep
     if not 0 < sweep <= subcarriers:
         raise ValueError(
             f"sweep must be above 0 and at most {subcarriers} subcarriers, not {sweep}"

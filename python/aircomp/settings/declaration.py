@@ -42,8 +42,8 @@ def presentation(field: FieldInfo) -> dict[str, Any]:
 
 def redeclared(field: FieldInfo, **changes: Any) -> Any:
     """The same setting for another group, perhaps with another `default` or `help`."""
-    same = {"default": field.default, "help": field.description, **presentation(field)}
-    return setting(**same | limits_of(field) | changes)
+    same: dict[str, Any] = {"default": field.default, "help": field.description, **limits_of(field)}
+    return setting(**same | presentation(field) | changes)
 
 
 def is_setting(field: FieldInfo) -> bool:
@@ -72,7 +72,6 @@ def as_list(value: Any) -> Any:
 
 
 Numbers = Annotated[tuple[float, ...], BeforeValidator(as_list)]
-Name = Annotated[str, BeforeValidator(in_any_case)]
 
 
 class Settings(BaseModel):

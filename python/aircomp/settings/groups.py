@@ -13,6 +13,7 @@ Kind = Literal["sign", "soft", "mean"]
 """What an aggregate holds: majorities, soft votes or means."""
 
 Channel = Literal["awgn", "flat", "rician", "epa", "eva", "etu", "custom"]
+Fading = Annotated[Literal["block", "static"], BeforeValidator(in_any_case)]
 Delays = Annotated[tuple[Annotated[float, Field(ge=0)], ...], BeforeValidator(as_list)]
 Powers = Annotated[tuple[Annotated[float, Field(ge=-300, le=300)], ...], BeforeValidator(as_list)]
 Distances = Annotated[
@@ -103,7 +104,7 @@ class ChannelSettings(Settings):
         label="Path Powers",
         shown="channel == 'custom'",
     )
-    fading: Annotated[Literal["block", "static"], BeforeValidator(in_any_case)] = setting(
+    fading: Fading = setting(
         "block",
         "Drawn each round (block), or once (static).",
         choice_labels={"block": "Drawn each round", "static": "Drawn once"},

@@ -7,7 +7,8 @@ from pydantic import BeforeValidator, Field
 
 from ...learning.settings import LearningSettings
 from ...radio.virtual.settings import VirtualSettings
-from ...settings.declaration import Name, Settings
+from ...settings.declaration import Settings
+from ...settings.groups import Fading
 
 MOST_DEVICES = 64
 OF_POWER_CONTROL = "backoff_db", "reference_backoff_db", "compensation_exponent"
@@ -30,7 +31,7 @@ class BenchSettings(Settings):
     tries: int | None = Field(
         default=50, ge=3, description="Give up when a round fails this often."
     )
-    fading: Name = Field(
+    fading: Fading = Field(
         default="block", description="block (drawn with each beacon) or static, as sgma needs."
     )
     record: bool = Field(default=False, description="Save each round's samples as SigMF.")

@@ -1,0 +1,1 @@
+"""Writes Companion's blocks and the reference of settings from the declarations."""

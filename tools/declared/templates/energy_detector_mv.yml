@@ -1,0 +1,70 @@
+id: aircomp_energy_detector_mv
+label: Energy-Detector MV
+category: '[AirComp]/Receiver'
+flags: [python]
+
+declared: {tabs: false}
+
+parameters:
+-   id: waveform
+    label: Waveform
+    dtype: raw
+    default: aircomp.Waveform()
+    hide: part
+-   id: payload
+    label: Payload
+    dtype: enum
+    default: vote
+    options: [vote, dither]
+    option_labels: [Signs, Dithered values]
+    hide: ${ 'part' if payload == 'vote' else 'none' }
+-   setting: repetitions
+    hide: ${ 'part' if repetitions == 1 else 'none' }
+-   setting: bound
+    hide: ${ 'none' if payload == 'dither' or bound else 'all' }
+-   setting: soft
+    hide: ${ 'none' if soft else 'part' if payload == 'vote' else 'all' }
+-   setting: seed
+    hide: ${ 'part' if payload == 'dither' else 'all' }
+
+inputs:
+-   domain: stream
+    dtype: complex
+    vlen: ${ waveform.subcarriers }
+-   domain: message
+    id: gain
+    hide: ${ payload != 'dither' or bound is not None }
+
+outputs:
+-   domain: message
+    id: aggregate
+-   domain: message
+    id: energies
+    optional: true
+
+asserts:
+- ${ 1 <= waveform.votes_per_symbol <= waveform.subcarriers // 2 }
+- ${ bound is None or payload == 'dither' }
+- ${ payload == 'vote' or not soft }
+
+templates:
+    imports: from gnuradio import aircomp
+    make: |-
+        aircomp.energy_detector_mv(
+            waveform=${waveform},
+            payload='${payload}',
+            @keywords@
+        )
+
+documentation: |-
+    Compares the energy that arrived for the two sides of each vote, added up over the repetitions \
+    and antennas. Its input comes from an FDSS Shaper in the mode Match, or for FSK-MV from the \
+    OFDM Demodulator.
+
+    When a round is complete, aggregate has the majorities (+1, -1, or 0 for equal energies), with \
+    Soft Votes the energies' difference over their sum, or for Dithered values the devices' mean. \
+    The port energies has two numbers a value, for +1 and then -1, in units of one device's vote.
+
+    Payload, Repetitions, Bound and Seed must equal the CSC Mapper's. For dithered values with no \
+    Bound, connect its gain port to this one's. Waveform is the ID of the Waveform block that the \
+    whole chain shares.

@@ -1,0 +1,39 @@
+id: aircomp_waveform
+label: Waveform
+category: '[AirComp]/Setup'
+flags: [show_id, not_dsp, disable_bypass, python]
+
+parameters:
+- {setting: sample_rate, face: always}
+- {setting: fft_size}
+- {setting: subcarriers, face: always}
+- {setting: oversampling, face: always}
+- topic: Waveform
+- topic: Chirps
+- topic: Bursts
+
+value: |-
+    ${ aircomp.Waveform(**{
+        @values@
+    }) }
+
+templates:
+    imports: from gnuradio import aircomp
+    var_make: |-
+        self.${id} = ${id} = aircomp.Waveform(**{
+            @entries@
+        })
+
+documentation: |-
+    The numerology that both ends of a link share. Give its ID to each block's Waveform parameter. \
+    The defaults are those of the chirp paper.
+
+    Lengths count samples at the sample rate. Streams run Oversampling times faster: a QT GUI \
+    sink's rate is this block's ID followed by .stream_rate.
+
+    Votes (CSC-MV only): a chirp sweeps over Sweep subcarriers; None is 8/9 of them. Guard is the \
+    number of empty bins after each chirp; None is the most that fit. The energy windows open Lead bins early; None is \
+    a quarter of the guard.
+
+    Bursts: neighbouring symbols overlap by Ramp. The receiver opens its window early by Window \
+    Advance. Padding is the silence at each end of a burst.
