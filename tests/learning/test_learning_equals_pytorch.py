@@ -203,3 +203,25 @@ def test_a_processor_without_bfloat16_computes_in_float32(monkeypatch):
     assert aircomp.train(task=make, precision="bfloat16", **PERFECT) == aircomp.train(
         task=make, **PERFECT
     )
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        nn.CrossEntropyLoss(torch.tensor([1, 5, 0.2])),
+        nn.CrossEntropyLoss(torch.tensor([1, 5, 0.2]), label_smoothing=0.1),
+        nn.CrossEntropyLoss(ignore_index=1),
+        nn.NLLLoss(torch.tensor([0, 2.0, 1])),
+    ],
+    ids=["weights", "smoothed", "ignored", "zero weight"],
+)
+def test_class_weights_hold_where_each_device_has_one_class(loss):
+    torch.manual_seed(0)
+    module = nn.Sequential(nn.Flatten(), nn.Linear(24, 3), nn.LogSoftmax(1))
+    rows = Dataset(INPUTS, LABELS, ("0", "1", "2"), owners=LABELS, owner_names=("a", "b", "c"))
+    task = aircomp.NeuralTask(module, loss, rows, aircomp.LearningSettings(devices=3), test=rows)
+    pooled = loss(module(torch.tensor(INPUTS)), torch.tensor(LABELS))
+    expected = torch.cat([part.ravel() for part in torch.autograd.grad(pooled, module.parameters())])
+    found = task.gradients(task.initial(), 1, range(3)).mean(axis=0)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+    assert task.evaluate(task.initial())["loss"] == pytest.approx(pooled.item(), rel=1e-5)

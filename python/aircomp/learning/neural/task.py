@@ -20,6 +20,7 @@ from ..shards import Shards
 from ..steps import Steps
 from ..task import Task
 from .buffers import adopt_shapes, copy_buffers, state_names
+from .class_weights import pooled
 from .datasets import Source
 from .forward import Forward, MeanLoss
 from .parameters import as_vector, flatten, load, own_copy, to_numpy, trained, training_norms
@@ -65,7 +66,7 @@ class NeuralTask(Task):
         self.built_with = {
             name: vars(settings)[name] for name in (*SHARING, "torch_device", "precision")
         }
-        self._forward = Forward(loss, settings)
+        self._forward = Forward(pooled(loss, self.train.targets), settings)
         self._workers = Workers(
             torch.get_num_threads() if self._forward.device.type == "cpu" else 1
         )
