@@ -61,6 +61,15 @@ def test_the_votes_noise_does_not_pile_up_where_no_row_reaches(tmp_path):
     assert last(task, scheme="csc-fast")["test_error"] < 1.45 * best
 
 
+def test_the_svms_optimum_is_found_where_the_features_tell_nothing(tmp_path):
+    inputs = np.random.default_rng(3).normal(size=(1200, 8))
+    np.savez(tmp_path / "table.npz", X=inputs, y=np.arange(1200) % 10 == 0)
+    task = make_task(aircomp.LearningSettings(task="svm", data=tmp_path / "table.npz"))
+    # The best is to name the larger class always, at a hinge loss of 2 on each row of the other.
+    expected = 2 * np.mean(task.train.targets == 1)
+    assert task.evaluate(task.optimum())["loss"] == pytest.approx(expected, abs=1e-4)
+
+
 @pytest.mark.parametrize("name", ["elastic-net", "lad", "svm", "softmax"])
 def test_every_task_closes_the_gap_on_nearly_repeated_columns(name, tmp_path):
     task = make_task(aircomp.LearningSettings(**saved(sensors, tmp_path, name)))

@@ -221,7 +221,9 @@ def test_class_weights_hold_where_each_device_has_one_class(loss):
     rows = Dataset(INPUTS, LABELS, ("0", "1", "2"), owners=LABELS, owner_names=("a", "b", "c"))
     task = aircomp.NeuralTask(module, loss, rows, aircomp.LearningSettings(devices=3), test=rows)
     pooled = loss(module(torch.tensor(INPUTS)), torch.tensor(LABELS))
-    expected = torch.cat([part.ravel() for part in torch.autograd.grad(pooled, module.parameters())])
+    expected = torch.cat(
+        [part.ravel() for part in torch.autograd.grad(pooled, module.parameters())]
+    )
     found = task.gradients(task.initial(), 1, range(3)).mean(axis=0)
     np.testing.assert_allclose(found, expected, atol=1e-5)
     assert task.evaluate(task.initial())["loss"] == pytest.approx(pooled.item(), rel=1e-5)

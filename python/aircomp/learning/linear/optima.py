@@ -1,7 +1,10 @@
 """Minimisers of the convex objectives, against which a run's excess risk is measured."""
 
+import warnings
+
 import numpy as np
 from scipy import optimize
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import ElasticNet, QuantileRegressor
 from sklearn.svm import SVC
 
@@ -25,10 +28,15 @@ def minimise(loss: Loss, penalty: Penalty, design: Doubles, targets: Doubles) ->
         # The median's pinball loss is half the absolute error.
         solver = QuantileRegressor(quantile=0.5, alpha=l1 / 2, solver="highs")
     elif isinstance(loss, Hinge) and l1 == 0 and l2 > 0:
-        solver = SVC(kernel="linear", C=1 / (l2 * len(design)), tol=1e-8)
+        solver = SVC(kernel="linear", C=1 / (l2 * len(design)), tol=1e-8, max_iter=200_000)
     else:
         return _quasi_newton(loss, penalty, design, targets)
-    solver.fit(design[:, :-1], targets[:, 0])
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("error", ConvergenceWarning)
+            solver.fit(design[:, :-1], targets[:, 0])
+    except ConvergenceWarning:  # libsvm, for one, crawls where the features tell next to nothing
+        return _quasi_newton(loss, penalty, design, targets)
     return np.append(solver.coef_, solver.intercept_)[None]
 
 
