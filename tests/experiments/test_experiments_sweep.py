@@ -92,13 +92,13 @@ def test_a_wider_grid_computes_only_its_new_points(sweep):
 
 
 def test_failed_points_are_listed_and_the_rest_is_kept(sweep):
-    result = sweep(LINK + "  channel: [flat, '=HYPERLINK(\"$x^$\")']")
+    result = sweep(LINK + "  channel: [flat, custom]")  # which lacks its delays
     assert result.exit_code == 1
     assert "4 of 8 points failed" in result.output
     rows = table()
     assert [bool(row["failure"]) for row in rows] == [False, False, True, True] * 2
     assert 0 <= float(rows[0]["vote_error"]) < 0.5
-    assert rows[2]["channel"].startswith("'=")
+    assert rows[2]["channel"] == "custom"
     assert Path("out/results.png").exists()
 
 

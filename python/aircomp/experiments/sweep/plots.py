@@ -71,7 +71,9 @@ def plot_curves(done: Done, varied: list[str], path: Path) -> None:
             for index, (label, seeds) in enumerate(shown):
                 curves = [result["curve"] for _, result in _having(seeds, score)]
                 if curves:
-                    interval = mean_interval([[row[score] for row in curve] for curve in curves])
+                    # A round whose true aggregate is all ties or zeros has no aggregate error.
+                    values = [[row.get(score, math.nan) for row in curve] for curve in curves]
+                    interval = mean_interval(values)
                     for axes, x in (by_round, "round"), (by_airtime, "airtime_s"):
                         if curves[0][-1][x] > 0:  # an ideal scheme takes no airtime
                             places = [row[x] for row in curves[0]]
