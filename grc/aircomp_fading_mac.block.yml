@@ -23,8 +23,9 @@ parameters:
   label: Channel
   dtype: string
   default: epa
-  options: [awgn, flat, rician, epa, eva, etu, custom]
-  option_labels: [AWGN, Flat Rayleigh, Flat Rician, EPA, EVA, ETU, Custom]
+  options: [awgn, flat, rician, epa, eva, etu, tdl-a, tdl-b, tdl-c, tdl-d, tdl-e, custom, measured]
+  option_labels: [AWGN, Flat Rayleigh, Flat Rician, EPA, EVA, ETU, TDL-A, TDL-B, TDL-C, TDL-D, TDL-E,
+    Custom, Measured]
   hide: none
 - id: snr_db
   label: SNR (dB)
@@ -36,6 +37,28 @@ parameters:
   dtype: real
   default: '4'
   hide: ${ 'none' if channel == 'rician' or rician_k != 4 else 'all' }
+- id: delay_spread_s
+  label: Delay Spread (s)
+  dtype: raw
+  default: None
+  hide: ${ 'part' if channel[:4] == 'tdl-' or delay_spread_s is not None else 'all' }
+- id: responses
+  label: Responses
+  dtype: file_open
+  default: ''
+  hide: ${ 'part' if channel == 'measured' or responses != '' else 'all' }
+- id: response_frequencies_hz
+  label: Response Frequencies (Hz)
+  dtype: real_vector
+  default: '[]'
+  hide: ${ 'part' if channel == 'measured' or len(response_frequencies_hz) else 'all' }
+- id: raw_responses
+  label: Raw Responses
+  dtype: bool
+  default: 'False'
+  options: ['False', 'True']
+  option_labels: ['No', 'Yes']
+  hide: ${ 'part' if channel == 'measured' or raw_responses != False else 'all' }
 - id: delays_s
   label: Path Delays (s)
   dtype: real_vector
@@ -53,6 +76,11 @@ parameters:
   options: [block, static]
   option_labels: [Drawn each round, Drawn once]
   hide: ${ 'part' if channel != 'awgn' or fading != 'block' else 'all' }
+- id: fading_correlation
+  label: Fading Correlation
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if channel != 'awgn' and fading == 'block' or fading_correlation != 0 else 'all' }
 - id: doppler_hz
   label: Doppler (Hz)
   dtype: real
@@ -147,8 +175,10 @@ asserts:
 - ${ 1 <= devices <= 100000 }
 - ${ snr_db is None or -150 <= snr_db }
 - ${ 0 <= rician_k <= 1e9 }
+- ${ delay_spread_s is None or 0 <= delay_spread_s <= 1 }
 - ${ all(0 <= each for each in delays_s) }
 - ${ all(-300 <= each <= 300 for each in powers_db) }
+- ${ 0 <= fading_correlation <= 0.999999 }
 - ${ 0 <= doppler_hz }
 - ${ 1 <= antennas <= 256 }
 - ${ 0 <= seed < 9223372036854775808 }
@@ -160,6 +190,7 @@ asserts:
 - ${ 0.001 <= reference_distance_m <= 1e9 }
 - ${ 0 <= path_loss_exponent <= 8 }
 - ${ (channel == 'custom') == (len(delays_s) > 0) }
+- ${ (channel == 'measured') == (len(responses) > 0) }
 - ${ len(delays_s) == len(powers_db) }
 - ${ doppler_hz == 0 or (channel != 'awgn' and fading == 'block') }
 - ${ len(timing_error_s) in (0, 1, devices) }
@@ -176,9 +207,14 @@ templates:
         channel=${channel},
         snr_db=${snr_db or None},
         rician_k=${rician_k},
+        delay_spread_s=${delay_spread_s or None},
+        responses=${responses} or None,
+        response_frequencies_hz=${response_frequencies_hz or []},
+        raw_responses=${raw_responses},
         delays_s=${delays_s or []},
         powers_db=${powers_db or []},
         fading=${ repr(fading) },
+        fading_correlation=${fading_correlation},
         doppler_hz=${doppler_hz},
         antennas=${antennas},
         seed=${seed},
@@ -196,6 +232,8 @@ templates:
   callbacks:
   - set_snr_db(${snr_db or None})
   - set_rician_k(${rician_k})
+  - set_delay_spread_s(${delay_spread_s or None})
+  - set_fading_correlation(${fading_correlation})
   - set_doppler_hz(${doppler_hz})
   - set_timing_error_s(${timing_error_s or []})
   - set_timing_jitter_s(${timing_jitter_s})

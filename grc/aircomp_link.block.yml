@@ -18,6 +18,14 @@ parameters:
   dtype: raw
   default: '{}'
   hide: ${ 'none' if own_settings else 'part' }
+- id: numerology
+  label: Numerology
+  dtype: enum
+  default: paper
+  options: [paper, wifi, lte, nr-15, nr-30, long-range]
+  option_labels: [The chirp paper's, 'Wi-Fi, 20 MHz', 'LTE, 10 MHz', '5G NR, 15 kHz, 20 MHz', '5G NR,
+      30 kHz, 20 MHz', 'Long range, 125 kHz']
+  hide: ${ ('none' if numerology != 'paper' else 'part') }
 - id: waveform
   label: Waveform
   dtype: raw
@@ -32,8 +40,9 @@ parameters:
   label: Channel
   dtype: string
   default: epa
-  options: [awgn, flat, rician, epa, eva, etu, custom]
-  option_labels: [AWGN, Flat Rayleigh, Flat Rician, EPA, EVA, ETU, Custom]
+  options: [awgn, flat, rician, epa, eva, etu, tdl-a, tdl-b, tdl-c, tdl-d, tdl-e, custom, measured]
+  option_labels: [AWGN, Flat Rayleigh, Flat Rician, EPA, EVA, ETU, TDL-A, TDL-B, TDL-C, TDL-D, TDL-E,
+    Custom, Measured]
   hide: ${ 'none' if scheme not in ('ideal-mean', 'ideal-majority') or channel != 'epa' else 'all' }
 - id: snr_db
   label: SNR (dB)
@@ -46,6 +55,32 @@ parameters:
   default: '4'
   hide: ${ 'none' if channel == 'rician' and scheme not in ('ideal-mean', 'ideal-majority') or rician_k
     != 4 else 'all' }
+- id: delay_spread_s
+  label: Delay Spread (s)
+  dtype: raw
+  default: None
+  hide: ${ 'part' if channel[:4] == 'tdl-' and scheme not in ('ideal-mean', 'ideal-majority') or delay_spread_s
+    is not None else 'all' }
+- id: responses
+  label: Responses
+  dtype: file_open
+  default: ''
+  hide: ${ 'part' if channel == 'measured' and scheme not in ('ideal-mean', 'ideal-majority') or responses
+    != '' else 'all' }
+- id: response_frequencies_hz
+  label: Response Frequencies (Hz)
+  dtype: real_vector
+  default: '[]'
+  hide: ${ 'part' if channel == 'measured' and scheme not in ('ideal-mean', 'ideal-majority') or len(response_frequencies_hz)
+    else 'all' }
+- id: raw_responses
+  label: Raw Responses
+  dtype: bool
+  default: 'False'
+  options: ['False', 'True']
+  option_labels: ['No', 'Yes']
+  hide: ${ 'part' if channel == 'measured' and scheme not in ('ideal-mean', 'ideal-majority') or raw_responses
+    != False else 'all' }
 - id: delays_s
   label: Path Delays (s)
   dtype: real_vector
@@ -66,6 +101,12 @@ parameters:
   option_labels: [Drawn each round, Drawn once]
   hide: ${ 'part' if channel != 'awgn' and scheme not in ('ideal-mean', 'ideal-majority') or fading !=
     'block' else 'all' }
+- id: fading_correlation
+  label: Fading Correlation
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if channel != 'awgn' and fading == 'block' and scheme not in ('ideal-mean', 'ideal-majority')
+    or fading_correlation != 0 else 'all' }
 - id: doppler_hz
   label: Doppler (Hz)
   dtype: real
@@ -316,13 +357,19 @@ templates:
     aircomp.link_block(
         waveform=${waveform or None},
         scheme=${scheme},
+        numerology=${ repr(numerology) },
         devices=${devices},
         channel=${channel},
         snr_db=${snr_db or None},
         rician_k=${rician_k},
+        delay_spread_s=${delay_spread_s or None},
+        responses=${responses} or None,
+        response_frequencies_hz=${response_frequencies_hz or []},
+        raw_responses=${raw_responses},
         delays_s=${delays_s or []},
         powers_db=${powers_db or []},
         fading=${ repr(fading) },
+        fading_correlation=${fading_correlation},
         doppler_hz=${doppler_hz},
         antennas=${antennas},
         seed=${seed},
@@ -364,9 +411,14 @@ templates:
         'channel': ${channel},
         'snr_db': ${snr_db or None},
         'rician_k': ${rician_k},
+        'delay_spread_s': ${delay_spread_s or None},
+        'responses': ${responses} or None,
+        'response_frequencies_hz': ${response_frequencies_hz or []},
+        'raw_responses': ${raw_responses},
         'delays_s': ${delays_s or []},
         'powers_db': ${powers_db or []},
         'fading': ${ repr(fading) },
+        'fading_correlation': ${fading_correlation},
         'doppler_hz': ${doppler_hz},
         'antennas': ${antennas},
         'timing_error_s': ${timing_error_s or []},
@@ -412,8 +464,10 @@ asserts:
 - ${ 1 <= devices <= 100000 }
 - ${ snr_db is None or -150 <= snr_db }
 - ${ 0 <= rician_k <= 1e9 }
+- ${ delay_spread_s is None or 0 <= delay_spread_s <= 1 }
 - ${ all(0 <= each for each in delays_s) }
 - ${ all(-300 <= each <= 300 for each in powers_db) }
+- ${ 0 <= fading_correlation <= 0.999999 }
 - ${ 0 <= doppler_hz }
 - ${ antennas == 'auto' or 1 <= antennas <= 256 }
 - ${ 0 <= seed < 9223372036854775808 }
@@ -440,6 +494,7 @@ asserts:
 - ${ 0 <= compensation_exponent <= 8 }
 - ${ threads is None or 1 <= threads <= 1024 }
 - ${ scheme in ('ideal-mean', 'ideal-majority') or (channel == 'custom') == (len(delays_s) > 0) }
+- ${ scheme in ('ideal-mean', 'ideal-majority') or (channel == 'measured') == (len(responses) > 0) }
 - ${ scheme in ('ideal-mean', 'ideal-majority') or len(delays_s) == len(powers_db) }
 - ${ scheme in ('ideal-mean', 'ideal-majority') or doppler_hz == 0 or (channel != 'awgn' and fading ==
   'block') }

@@ -4,31 +4,39 @@ label: Waveform
 category: '[AirComp]/Setup'
 flags: [show_id, not_dsp, disable_bypass, python]
 parameters:
+- id: numerology
+  label: Numerology
+  dtype: enum
+  default: paper
+  options: [paper, wifi, lte, nr-15, nr-30, long-range]
+  option_labels: [The chirp paper's, 'Wi-Fi, 20 MHz', 'LTE, 10 MHz', '5G NR, 15 kHz, 20 MHz', '5G NR,
+      30 kHz, 20 MHz', 'Long range, 125 kHz']
+  hide: ${ ('none' if numerology != 'paper' else 'part') }
 - id: sample_rate
   label: Sample Rate (Hz)
   dtype: real
   default: 2e7
-  hide: none
+  hide: ${ 'none' if numerology == 'paper' or sample_rate != 2e7 else 'all' }
 - id: fft_size
   label: FFT Size
   dtype: int
   default: '64'
-  hide: part
+  hide: ${ 'part' if numerology == 'paper' or fft_size != 64 else 'all' }
 - id: subcarriers
   label: Subcarriers
   dtype: int
   default: '54'
-  hide: none
+  hide: ${ 'none' if numerology == 'paper' or subcarriers != 54 else 'all' }
 - id: oversampling
   label: Oversampling
   dtype: int
   default: '4'
-  hide: none
+  hide: ${ 'none' if numerology == 'paper' or oversampling != 4 else 'all' }
 - id: prefix
   label: Cyclic Prefix (samples)
   dtype: int
   default: '16'
-  hide: part
+  hide: ${ 'part' if numerology == 'paper' or prefix != 16 else 'all' }
 - id: sweep
   label: Sweep (subcarriers)
   category: Votes
@@ -58,27 +66,28 @@ parameters:
   category: Bursts
   dtype: int
   default: '2'
-  hide: part
+  hide: ${ 'part' if numerology == 'paper' or ramp != 2 else 'all' }
 - id: advance
   label: Window Advance (samples)
   category: Bursts
   dtype: int
   default: '3'
-  hide: part
+  hide: ${ 'part' if numerology == 'paper' or advance != 3 else 'all' }
 - id: padding
   label: Padding (samples)
   category: Bursts
   dtype: int
   default: '16'
-  hide: part
+  hide: ${ 'part' if numerology == 'paper' or padding != 16 else 'all' }
 - id: burst_symbols
   label: Longest Burst (symbols)
   category: Bursts
   dtype: int
   default: '256'
-  hide: part
+  hide: ${ 'part' if numerology == 'paper' or burst_symbols != 256 else 'all' }
 value: |-
-  ${ aircomp.Waveform(**{
+  ${ aircomp.waveform_from_form(**{
+      'numerology': numerology,
       'sample_rate': sample_rate,
       'fft_size': fft_size,
       'subcarriers': subcarriers,
@@ -96,7 +105,8 @@ value: |-
 templates:
   imports: from gnuradio import aircomp
   var_make: |-
-    self.${id} = ${id} = aircomp.Waveform(**{
+    self.${id} = ${id} = aircomp.waveform_from_form(**{
+        'numerology': ${ repr(numerology) },
         'sample_rate': ${sample_rate},
         'fft_size': ${fft_size},
         'subcarriers': ${subcarriers},
@@ -113,7 +123,8 @@ templates:
     })
 documentation: |-
   The numerology that both ends of a link share. Give its ID to each block's Waveform parameter. \
-  The defaults are those of the chirp paper.
+  The defaults are those of the chirp paper. Another Numerology replaces those that you have not \
+  changed.
 
   Lengths count samples at the sample rate. Streams run Oversampling times faster: a QT GUI \
   sink's rate is this block's ID followed by .stream_rate.

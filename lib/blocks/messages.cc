@@ -71,6 +71,7 @@ pmt::pmt_t write_csi(const dsp::channel_state& state)
     write("noise_power", state.noise_power);
     write.optional("antennas", state.antennas, 1);
     write.optional("path_loss", state.has_path_loss, false);
+    write.optional("correlation", state.statistics.correlation, 0);
     write("direct_power", state.statistics.direct_power);
     write("error_variance", state.statistics.error_variance)("redrawn",
                                                              state.statistics.is_redrawn);
@@ -89,6 +90,7 @@ dsp::channel_state read_csi(const pmt::pmt_t& pdu)
     read.optional("antennas", state.antennas, 1);
     read.optional("path_loss", state.has_path_loss, false);
     dsp::require_within("the csi's antennas", state.antennas, 1, 256);
+    read.optional("correlation", state.statistics.correlation, 0);
     read.optional("direct_power", state.statistics.direct_power, 1);
     read.optional("error_variance", state.statistics.error_variance, 0);
     read.optional("redrawn", state.statistics.is_redrawn, false);

@@ -82,12 +82,12 @@ gain_report analog_mapper::describe_gains(const channel_state& csi, bool remembe
 
     if (!d_inversion || !(d_inversion->first == csi.statistics))
         d_inversion.emplace(csi.statistics, csi.statistics.inverted(d_settings.threshold));
-    const auto [chance, gain] = csi.inversion.value_or(d_inversion->second);
+    const auto [chance, gain, after_silence] = csi.inversion.value_or(d_inversion->second);
     report.mean_gain = gain;
     if (d_settings.long_memory) // every value is sent in the end
         return report;
     if (remembers)
-        report.mean_gain *= 2 - chance;
+        report.mean_gain *= 1 + after_silence;
     report.silence = std::pow(1 - chance, d_update.devices);
     for (size_t row = 0; row < d_update.devices; ++row)
         for (size_t k = 0; k < d_width; ++k)

@@ -53,10 +53,7 @@ channel_model::channel_model(const waveform& waveform,
     // Faster than this, the taps would have to be drawn anew within their own length.
     require_within("doppler_hz, for these delays,", settings.doppler_hz, 0,
                    0.5 * d_waveform.stream_rate() / d_span.size());
-    const bool is_steady = d_profile.direct == 1; // then only the estimate's error is drawn
-    d_statistics = { d_profile.direct, settings.csi_error,
-                     is_steady || settings.fading == "block" };
-    d_mean_gain = d_statistics.phase_gain();
+    find_statistics();
     d_reader.emplace(waveform, 1, latency());
     if (settings.timing_error_s.size() <= 1)
         d_common_paths = std::make_shared<delay_line>(waveform, d_profile.delays_s,
@@ -70,10 +67,16 @@ void channel_model::check() const
     require(s.fading == "block" || s.fading == "static",
             "fading must be block or static, not \"{}\"", s.fading);
     require_within("doppler_hz", s.doppler_hz, 0, rate / 100);
-    require(s.doppler_hz == 0 || (s.fading == "block" && s.channel != "awgn"),
-            "doppler_hz needs a channel that fades, and fading \"block\"");
+    require(s.doppler_hz == 0 || (s.fading == "block" && s.channel != "awgn" && !s.measured),
+            "doppler_hz needs a model of a channel that fades, and fading \"block\"");
+    require_within("fading_correlation", s.fading_correlation, 0, 0.999999);
+    require(s.fading_correlation == 0 ||
+                (s.fading == "block" && s.channel != "awgn" && !s.measured && s.doppler_hz == 0),
+            "fading_correlation needs a model of a channel that fades, fading \"block\" and no "
+            "doppler_hz");
     for (const double delay_s : d_profile.delays_s)
-        require_within("each of delays_s", delay_s, 0, max_delay / rate);
+        require_within(s.delay_spread_s ? "each delay from delay_spread_s" : "each of delays_s",
+                       delay_s, s.measured ? -max_delay / rate : 0, max_delay / rate);
     require_per_device("timing_error_s", s.timing_error_s, d_devices, max_delay / rate);
     require_within("timing_jitter_s", s.timing_jitter_s, 0, max_delay / rate);
     require_per_device("carrier_offset_hz", s.carrier_offset_hz, d_devices, rate / 2);
@@ -90,6 +93,24 @@ void channel_model::check() const
                    double(d_devices) * s.antennas * d_waveform.subcarriers, 1, 1 << 27);
     require_within("csi_error", s.csi_error, 0, 1e6);
     require_within("csi_age_s", s.csi_age_s, 0, 1e3);
+}
+
+void channel_model::find_statistics()
+{
+    const bool is_steady = d_profile.direct == 1; // then only the estimate's error is drawn
+    d_statistics = { d_profile.direct, 0, d_settings.fading_correlation,
+                     is_steady || d_settings.fading == "block" };
+    double correction = 1;
+    if (d_settings.measured) { // taken for Rician, with the same mean magnitude as nearly as can be
+        const double wanted = d_settings.measured->mean_magnitude;
+        for (double step = 0.5; step > 1e-4; step /= 2) {
+            d_statistics.direct_power += step;
+            d_statistics.direct_power -= step * (d_statistics.phase_gain() > wanted);
+        }
+        correction = wanted / d_statistics.phase_gain();
+    }
+    d_statistics.error_variance = d_settings.csi_error;
+    d_mean_gain = correction * d_statistics.phase_gain();
 }
 
 void channel_model::find_span()
@@ -163,9 +184,33 @@ channel_model::paths_of(uint64_t round, size_t device, double jitter_s) const
 fading_process channel_model::fading_of(
     uint64_t round, size_t device, size_t antenna, double start, double step) const
 {
-    const random_stream random(d_seed, purpose::fading, d_settings.fading == "static" ? 0 : round,
-                               antenna << 32 | device);
-    return { d_profile, random, doppler(), start, step };
+    round = d_settings.fading == "static" ? 0 : round;
+    const auto stream = [&](uint64_t of_round) {
+        return random_stream(d_seed, purpose::fading, of_round, antenna << 32 | device);
+    };
+    if (d_settings.measured)
+        return fading_process(measured_gains(round, device, antenna));
+    if (doppler() > 0)
+        return { d_profile, stream(round), doppler(), start, step };
+    const double correlation = d_settings.fading_correlation;
+    return { d_profile, correlated_gains(d_profile.scattered.size(), round, correlation, stream),
+             stream(correlation > 0 ? 0 : round).uniform(0) };
+}
+
+/// Antennas that were measured together share a snapshot, and so keep their correlation.
+std::vector<complex>
+channel_model::measured_gains(uint64_t round, size_t device, size_t antenna) const
+{
+    const measured_channels& measured = *d_settings.measured;
+    const size_t paths = measured.delays_s.size(), own = antenna % measured.antennas;
+    const random_stream random(d_seed, purpose::fading, round, (antenna - own) << 32 | device);
+    const auto snapshot =
+        size_t(random.uniform(0) * double(measured.gains.size() / (measured.antennas * paths)));
+    std::vector<complex> gains(paths);
+    kernels::turn(&measured.gains[(snapshot * measured.antennas + own) * paths],
+                  complex(phasor(measured.keeps_phases ? 0 : random.uniform(1))), paths,
+                  gains.data());
+    return gains;
 }
 
 channel_state channel_model::state(const update& update, const std::function<void()>& poll)

@@ -1,57 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "require.h"
 #include <gnuradio/aircomp/dsp/fading.h>
 
 #include <cmath>
-#include <map>
-#include <numeric>
 
 namespace gr::aircomp::dsp {
 namespace {
-
-struct path {
-    double delay_ns, power_db;
-};
-
-// EPA, EVA and ETU are the profiles of 3GPP TS 36.104, annex B.2.
-// clang-format off
-const std::map<std::string, std::vector<path>> named_profiles = {
-    { "awgn", { { 0, 0 } } },
-    { "flat", { { 0, 0 } } },
-    { "rician", { { 0, 0 } } },
-    { "epa", { { 0, 0 }, { 30, -1 }, { 70, -2 }, { 90, -3 }, { 110, -8 }, { 190, -17.2 },
-               { 410, -20.8 } } },
-    { "eva", { { 0, 0 }, { 30, -1.5 }, { 150, -1.4 }, { 310, -3.6 }, { 370, -0.6 }, { 710, -9.1 },
-               { 1090, -7 }, { 1730, -12 }, { 2510, -16.9 } } },
-    { "etu", { { 0, -1 }, { 50, -1 }, { 120, -1 }, { 200, 0 }, { 230, 0 }, { 500, 0 },
-               { 1600, -3 }, { 2300, -5 }, { 5000, -7 } } },
-};
-// clang-format on
-
-std::vector<path> paths_of(const channel_settings& settings)
-{
-    if (settings.channel != "custom") {
-        const auto named = named_profiles.find(settings.channel);
-        require(named != named_profiles.end(),
-                "channel must be awgn, flat, rician, epa, eva, etu or custom, not \"{}\"",
-                settings.channel);
-        require(settings.delays_s.empty() && settings.powers_db.empty(),
-                "delays_s and powers_db need channel \"custom\", not \"{}\"", settings.channel);
-        return named->second;
-    }
-    require_within("the number of delays_s", settings.delays_s.size(), 1, 1024);
-    require(settings.delays_s.size() == settings.powers_db.size(),
-            "{} delays_s need as many powers_db, not {}", settings.delays_s.size(),
-            settings.powers_db.size());
-    std::vector<path> paths;
-    for (size_t i = 0; i < settings.delays_s.size(); ++i) {
-        require_within("each of delays_s", settings.delays_s[i], 0, 1e4);
-        require_within("each of powers_db", settings.powers_db[i], -300, 300);
-        paths.push_back({ settings.delays_s[i] * 1e9, settings.powers_db[i] });
-    }
-    return paths;
-}
 
 /// With this many rays a path, the gain's fourth moment is within 1.6% of Rayleigh's.
 constexpr size_t scattered_rays = 32;
@@ -59,21 +13,50 @@ constexpr size_t rays_per_path = scattered_rays + 1;
 
 } // namespace
 
-delay_profile::delay_profile(const channel_settings& settings)
+/// Rounds that are far enough apart are independent. Each round halfway between two known ones is
+/// then drawn given those two, which in a Markov chain is all that it depends on.
+std::vector<complex> correlated_gains(size_t paths,
+                                      uint64_t round,
+                                      double correlation,
+                                      const std::function<random_stream(uint64_t)>& stream)
 {
-    require_within("rician_k", settings.rician_k, 0, 1e9);
-    if (settings.channel == "awgn")
-        direct = 1;
-    if (settings.channel == "rician")
-        direct = settings.rician_k / (settings.rician_k + 1);
-
-    for (const path& path : paths_of(settings)) {
-        delays_s.push_back(path.delay_ns * 1e-9);
-        scattered.push_back(std::pow(10, path.power_db / 10));
+    const auto draw = [&](uint64_t at, double power, std::vector<complex> mean) {
+        stream(at).add_gaussian(0, power, paths, mean.data());
+        return mean;
+    };
+    uint64_t span = 1;
+    while (std::pow(correlation, span) > 1e-7)
+        span *= 2;
+    uint64_t first = round - round % span;
+    std::vector<complex> before = draw(first, 1, std::vector<complex>(paths));
+    if (first == round)
+        return before;
+    std::vector<complex> after = draw(first + span, 1, std::vector<complex>(paths));
+    while (first != round) {
+        span /= 2;
+        const double near = std::pow(correlation, span);
+        std::vector<complex> mean(paths);
+        for (size_t path = 0; path < paths; ++path)
+            mean[path] = (before[path] + after[path]) * float(near / (1 + near * near));
+        const bool is_later = round >= first + span;
+        (is_later ? before : after) =
+            draw(first + span, (1 - near * near) / (1 + near * near), std::move(mean));
+        first += is_later * span;
     }
-    const double total = std::accumulate(scattered.begin(), scattered.end(), 0.0);
-    for (double& power : scattered)
-        power *= (1 - direct) / total;
+    return before;
+}
+
+fading_process::fading_process(const delay_profile& profile,
+                               std::vector<complex> gaussians,
+                               double turns)
+    : d_gains(std::move(gaussians))
+{
+    for (size_t path = 0; path < d_gains.size(); ++path)
+        d_gains[path] *= float(std::sqrt(profile.scattered[path]));
+    // A channel that doesn't fade at all keeps phase 0, and is the identity.
+    if (profile.direct > 0)
+        d_gains[0] +=
+            complex(std::polar(std::sqrt(profile.direct), profile.direct < 1 ? 2 * pi * turns : 0));
 }
 
 fading_process::fading_process(const delay_profile& profile,
@@ -85,23 +68,15 @@ fading_process::fading_process(const delay_profile& profile,
 {
     uint64_t position = 0;
     const auto angle = [&] { return 2 * pi * random.uniform(position++); };
-    // A channel that doesn't fade at all keeps phase 0, and is the identity.
-    const auto direct = std::polar(std::sqrt(profile.direct), profile.direct < 1 ? angle() : 0);
-
-    if (doppler == 0) {
-        random.add_gaussian(0, 1, d_gains.size(), d_gains.data());
-        for (size_t path = 0; path < d_gains.size(); ++path)
-            d_gains[path] *= float(std::sqrt(profile.scattered[path]));
-        d_gains[0] += complex(direct);
-        return;
-    }
-
+    const auto direct = std::polar(std::sqrt(profile.direct), angle());
     const auto add_ray = [&](std::complex<double> phasor, double direction) {
         const double rate = 2 * pi * doppler * std::cos(direction);
         d_rays.push_back({ phasor * std::polar(1.0, rate * start), std::polar(1.0, rate * step) });
     };
     for (size_t path = 0; path < d_gains.size(); ++path) {
-        add_ray(path == 0 ? direct : 0.0, angle());
+        const double direction = angle();
+        add_ray(path == 0 ? direct : 0.0,
+                profile.direct_doppler ? std::acos(*profile.direct_doppler) : direction);
         // One ray from each slice of the half circle gives the Bessel autocorrelation, and keeps
         // the frequencies apart, so that the power averages out over time as well.
         for (size_t slice = 0; slice < scattered_rays; ++slice) {

@@ -20,6 +20,20 @@ double scaled_bessel(int order, double x)
     return std::exp(-x) * std::cyl_bessel_i(order, x);
 }
 
+/// The chance that two Rayleigh powers, whose gains have that correlation, both pass the level that
+/// each passes with that `chance`. Their joint density is a geometric mixture of gamma densities.
+double chance_of_both(double chance, double correlation)
+{
+    const double square = std::min(correlation * correlation, 0.9999),
+                 level = -std::log(chance) / (1 - square);
+    double both = 0, passing = 0, weight = 1 - square;
+    for (int k = 0; weight > 1e-7 * chance * (1 - square); ++k, weight *= square) {
+        passing += std::exp(k * std::log(level) - level - std::lgamma(k + 1.0));
+        both += weight * passing * passing;
+    }
+    return both;
+}
+
 } // namespace
 
 double fading_statistics::phase_gain() const
@@ -56,8 +70,12 @@ fading_statistics::inversion fading_statistics::inverted(double threshold) const
     if (chance < 1e-12) // no device will ever send
         return {};
     const double trust = (1 - direct_power) / variance;
-    return { is_redrawn ? std::min(chance, 1.0) : 1,
-             trust + (1 - trust) * direct_over_estimate / chance };
+    const double gain = trust + (1 - trust) * direct_over_estimate / chance;
+    if (!is_redrawn || chance >= 1)
+        return { 1, gain, 0 };
+    return { chance, gain,
+             1 - (correlation > 0 ? chance_of_both(chance, trust * correlation) / chance
+                                  : chance) };
 }
 
 } // namespace gr::aircomp::dsp

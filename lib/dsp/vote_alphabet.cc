@@ -48,7 +48,14 @@ vote_alphabet::vote_alphabet(const waveform& waveform, const vote_settings& sett
             "{} phase_draws for each pattern of {} votes_per_symbol would take too long; the most "
             "is {}",
             settings.phase_draws, d_layout.votes, most);
-    d_phases = select_phases(waveform, settings);
+    // A link needs the same phases again to find its drive, and a sweep at each of its points.
+    thread_local std::tuple<std::string, std::vector<complex>, std::vector<uint8_t>> last;
+    auto& [name, coefficients, phases] = last;
+    const std::string wanted = fmt::format("{} {} {} {}", waveform.signature(), d_layout.votes,
+                                           d_layout.guard, settings.phase_draws);
+    if (name != wanted || coefficients != settings.coefficients)
+        last = { wanted, settings.coefficients, select_phases(waveform, settings) };
+    d_phases = phases;
     d_base = 2;
 }
 

@@ -8,10 +8,8 @@ from typing import Any
 
 _NAMES_BY_MODULE = {
     "_native": (
-        "Waveform",
         "analog_mapper",
         "energy_detector_mv",
-        "fading_mac",
         "matched_filter_aggregator",
         "ofdm_demodulator",
         "ofdm_modulator",
@@ -31,7 +29,8 @@ _NAMES_BY_MODULE = {
     "link.power": ("power_control",),
     "link.ends": ("decoder", "encoder"),
     "air.air": ("Air",),
-    "air.blocks": ("amplifier", "impairments"),
+    "air.waveform": ("Waveform", "waveform_from_form"),
+    "air.blocks": ("amplifier", "fading_mac", "impairments"),
     "air.stage": ("Amplifier", "Impairment"),
     "settings.declaration": ("setting",),
     "schemes.analog": ("AnalogEncoder", "AnalogScheme", "MatchedFilter"),

@@ -394,7 +394,9 @@ def test_a_slider_reaches_every_setter_even_if_it_has_the_settings_name(name, dr
         script = SimpleNamespace(ours=mock.Mock(wraps=built), **{key: eval(value)})
         exec(callback, {"self": script})
         ((method, values, keywords),) = script.ours.mock_calls
-        assert (keywords or {method[4:]: values[0]})[key] == eval(value)
+        assert (keywords or {method[4:]: values[0]})[key] == (
+            eval(value) if value != "''" else None
+        )
 
 
 def test_a_variable_may_take_its_value_and_name_from_the_waveform(drop):

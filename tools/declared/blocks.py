@@ -33,6 +33,7 @@ _RELATIONS = (
     "advance <= prefix - ramp",
     "ramp <= padding",
     "(channel == 'custom') == (len(delays_s) > 0)",
+    "(channel == 'measured') == (len(responses) > 0)",
     "len(delays_s) == len(powers_db)",
     "doppler_hz == 0 or (channel != 'awgn' and fading == 'block')",
     "len(timing_error_s) in (0, 1, devices)",

@@ -95,6 +95,8 @@ class Parameter:
             return "bool" if is_plain else "enum" if self.name in _STORED_WORDS else "raw"
         if self._words:
             return "string" if self.name in (*REGISTRIES, "task") else "enum"
+        if self.name == "responses":
+            return "file_open"
         if str in types or Path in types:
             return "file_open" if Path in types else "string"
         if self._optional or self.is_auto or not {int, float} & set(types[: 1 + 2 * self._is_list]):

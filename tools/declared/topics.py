@@ -62,6 +62,7 @@ def topics() -> dict[str, Topic]:
     cell = "path_loss_exponent reference_backoff_db compensation_exponent"
     layout: list[tuple[str, str, str, dict[str, FieldInfo]]] = [
         ("Link", "", "scheme", _declared(groups.CommonSettings)),
+        ("Numerology", "", "numerology", {}),
         ("Waveform", "", "", _declared(groups.WaveformSettings)),
         ("Chirps", "Votes", "sweep votes_per_symbol guard lead", {}),
         ("Bursts", "Bursts", "ramp advance padding burst_symbols", {}),

@@ -1,11 +1,26 @@
-"""Any amplifier, and the impairments, as blocks."""
+"""The channel, any amplifier and the impairments, as blocks."""
 
 from typing import Any
 
 from .. import _native
 from ..settings.checking import checked
+from .measured import with_measured
 from .settings import AirSettings, with_waveform
 from .setup import AirSetup
+
+
+class fading_mac(_native.fading_mac):
+    """Gives each device a channel and adds them up. It takes the settings of the channel."""
+
+    def __init__(
+        self,
+        waveform: _native.Waveform | None = None,
+        devices: int = 10,
+        seed: int = 1,
+        **settings: Any,
+    ) -> None:
+        waveform = waveform or _native.Waveform()
+        super().__init__(waveform, devices, seed, **with_measured(settings, waveform))
 
 
 class _Staged(_native.stage_chain):

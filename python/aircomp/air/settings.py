@@ -16,6 +16,7 @@ from ..settings.groups import (
 from ..settings.part import chosen, named, settings_of
 from .amplifiers import AMPLIFIERS
 from .impairments import IMPAIRMENTS
+from .numerologies import NumerologySettings
 from .stage import Amplifier, Impairment
 
 if TYPE_CHECKING:
@@ -106,6 +107,7 @@ class ImpairmentSettings(ImpairmentsSettings):
 
 
 class AirSettings(
+    NumerologySettings,
     CellSettings,
     PowerSettings,
     ImpairmentSettings,
@@ -120,4 +122,6 @@ def with_waveform(waveform: Any = None, **settings: Any) -> dict[str, Any]:
     """Keywords among which a `Waveform` may stand for its own settings."""
     if waveform is None:
         return settings
+    if settings.get("numerology", "paper") != "paper":
+        raise ValueError("give numerology or waveform, not both; a Waveform takes a numerology too")
     return {name: getattr(waveform, name) for name in WaveformSettings.model_fields} | settings

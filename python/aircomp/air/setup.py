@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _native
 from ..settings.groups import ChannelSettings, WaveformSettings
 from .cell import place_devices
+from .measured import with_measured
 from .settings import AirSettings
 
 
@@ -39,8 +40,8 @@ class AirSetup:
         )
 
     def channel(self) -> dict[str, Any]:
-        """The keywords of the Fading MAC."""
-        return self.settings.part(ChannelSettings) | self._cell()
+        """The keywords of the compiled Fading MAC."""
+        return with_measured(self.settings.part(ChannelSettings) | self._cell(), self.waveform)
 
     def power(self, envelope: ArrayLike = 1) -> dict[str, Any]:
         """The keywords of the compiled Power Control, for a signal with these amplitudes."""

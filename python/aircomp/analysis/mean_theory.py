@@ -92,6 +92,8 @@ def _given_channels(
 
 def _weights(given: LinkSettings) -> Samples:
     """The shaper's, at unit mean power."""
+    if given.responses:
+        raise ValueError("the theory needs a model of the channel, not measured responses")
     scheme = given.chosen_scheme()
     weights = np.array(scheme.vote_spreading())
     if scheme.gives_signs or weights.size == 0:

@@ -107,7 +107,7 @@ def _require_gaussian(link: Link, parts: AirSetup, spreading: list[complex]) -> 
         )
     if given.repetitions > 1 or given.antennas > 1:
         raise ValueError("the theory is for one repetition and one antenna")
-    if _native.DelayProfile(_native.ChannelSettings(**parts.channel())).direct:
+    if given.responses or _native.DelayProfile(_native.ChannelSettings(**parts.channel())).direct:
         raise ValueError(f"the theory needs Rayleigh fading, which {given.channel} lacks")
     if not link.has_fixed_gains:
         raise ValueError(

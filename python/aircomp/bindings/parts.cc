@@ -29,7 +29,7 @@ void bind_reports(py::module_& module)
                      state.subcarriers = responses.shape(1);
                      state.responses.assign(responses.data(), responses.data() + responses.size());
                      state.mean_gain = mean_gain;
-                     state.inversion = { chance, gain };
+                     state.inversion = { chance, gain, 1 - chance };
                      return state;
                  }),
              "responses"_a, "mean_gain"_a, "chance_of_sending"_a, "inversion_gain"_a)

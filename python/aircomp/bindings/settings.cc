@@ -88,9 +88,31 @@ void bind_waveform(py::module_& module)
 
 void bind_channel(py::module_& module)
 {
+    py::class_<measured_channels, std::shared_ptr<measured_channels>>(module, "MeasuredChannels")
+        .def(py::init([](std::vector<double> delays_s, const complex_array& gains,
+                         double mean_magnitude, bool keeps_phases) {
+                 return measured_channels{ std::move(delays_s),
+                                           size_t(gains.shape(1)),
+                                           { gains.data(), gains.data() + gains.size() },
+                                           mean_magnitude,
+                                           keeps_phases };
+             }),
+             py::arg("delays_s"), py::arg("gains"), py::arg("mean_magnitude"),
+             py::arg("keeps_phases"));
+
     auto bound = settings_class<channel_settings>(module, "ChannelSettings");
     bound.def_readwrite("channel", &channel_settings::channel)
         .def_readwrite("rician_k", &channel_settings::rician_k)
+        .def_readwrite("delay_spread_s", &channel_settings::delay_spread_s)
+        .def_property(
+            "measured",
+            [](const channel_settings& self) {
+                return std::const_pointer_cast<measured_channels>(self.measured);
+            },
+            [](channel_settings& self, std::shared_ptr<measured_channels> measured) {
+                self.measured = measured;
+            })
+        .def_readwrite("fading_correlation", &channel_settings::fading_correlation)
         .def_readwrite("snr_db", &channel_settings::snr_db)
         .def_readwrite("fading", &channel_settings::fading)
         .def_readwrite("doppler_hz", &channel_settings::doppler_hz)

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ..air.numerologies import NumerologySettings
 from ..air.settings import ImpairmentSettings, PowerSettings
 from ..experiments.settings import Experiment
 from ..learning.settings import LearningSettings
@@ -25,6 +26,7 @@ from .runs import given_settings, outcome, run_command, scores, telling_how_to_r
         "Amplifier": PowerSettings,
         "Impairments": ImpairmentSettings,
         "Cell": link.CellSettings,
+        "Numerology": NumerologySettings,
         "Waveform": link.WaveformSettings,
         "Options": Experiment,
     }

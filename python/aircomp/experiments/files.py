@@ -15,7 +15,7 @@ from ..link.settings import SUITED, SchemeChoice, SchemeSettings
 from ..runtime.own_code import is_from_python, names_code
 from ..settings.checking import checked, require_known
 from ..settings.declaration import Settings
-from ..settings.groups import WIRED_BY_HAND
+from ..settings.groups import WIRED_BY_HAND, WaveformSettings
 from ..storage.formats import FORMAT
 from .migrations import migrated
 
@@ -75,6 +75,11 @@ def read_experiment(
     was = settings.get("scheme", WIRED_BY_HAND)
     if settings.pop("version", None) is None or was == WIRED_BY_HAND:
         return settings
+    if "numerology" in flags and not resume:
+        preset = model.with_defaults({"numerology": settings.get("numerology", "paper")})
+        for name in WaveformSettings.model_fields.keys() & settings.keys() - {*SUITED}:
+            if str(settings[name]) == str(preset.get(name, model.model_fields[name].default)):
+                del settings[name]
     now = checked(SchemeChoice, {"scheme": flags["scheme"]}).scheme if "scheme" in flags else was
     objects = {name: flags[name] for name in flags if is_from_python(settings.get(name))}
     if now == was or (resume and may_be_the_same(str(was), now)):

@@ -8,11 +8,21 @@ from typing import Any
 import numpy as np
 
 from .. import _native
+from ..air.measured import with_measured
 from ..air.setup import waveform_of
 from ..settings.groups import WaveformSettings
 from .shaping import coefficients_for
 
-_PROFILE = ("channel", "rician_k", "delays_s", "powers_db")
+_PROFILE = (
+    "channel",
+    "rician_k",
+    "delays_s",
+    "powers_db",
+    "delay_spread_s",
+    "responses",
+    "response_frequencies_hz",
+    "raw_responses",
+)
 _TRIAL_DEVICES = 16  # whose random phases give each symbol a fading of its own
 _TRIAL_SYMBOLS = 512
 _MOST_MISREAD = 0.005
@@ -25,14 +35,18 @@ def suited_votes(link: Any, spreading: Any, left_open: Collection[str]) -> dict[
     chosen, waveform = {}, waveform_of(link)
     if "votes_per_symbol" in left_open and link.guard is link.lead is None:
         usual = link.scheme_defaults.get("subcarriers", _native.Waveform().subcarriers)
-        most = math.ceil(link.votes_per_symbol * min(1, link.subcarriers / usual))
+        # More chirps in a symbol would raise its peaks, but tones may fill any band.
+        widest = math.inf if spreading is None else 1
+        most = math.ceil(link.votes_per_symbol * min(widest, link.subcarriers / usual))
         chosen["votes_per_symbol"] = waveform.votes_per_symbol = _most_votes(
             tuple((link.part(WaveformSettings) | {"votes_per_symbol": most}).items()),
             tuple((name, getattr(link, name)) for name in _PROFILE),
             () if spreading is None else tuple(coefficients_for(waveform, spreading)),
         )
     if "phase_draws" in left_open:
-        chosen["phase_draws"] = min(link.phase_draws, _native.most_phase_draws(waveform))
+        chosen["phase_draws"] = min(
+            link.phase_draws, max(1, _native.most_phase_draws(waveform) // 4)
+        )
     return chosen
 
 
@@ -48,7 +62,7 @@ def _most_votes(numerology: Items, profile: Items, coefficients: tuple[complex, 
     most = max(1, min(waveform.votes_per_symbol, pairs))
     # Of the counts that have the same guard, only the largest is worth trying.
     counts = {min(most, pairs // width) for width in range(1, pairs + 1)}
-    channel = _native.ChannelSettings(**dict(profile), snr_db=None)
+    channel = _native.ChannelSettings(**with_measured(dict(profile), waveform), snr_db=None)
     if len(counts) < 2 or not any(_native.DelayProfile(channel).delays_s):
         return most
     misread: dict[int, float] = {}

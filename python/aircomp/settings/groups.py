@@ -1,10 +1,14 @@
 """The settings of the waveform, the channel and the built-in encoders. Light to import."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from .declaration import Numbers, Settings, as_list, in_any_case, setting
+from ..runtime.own_code import is_from_python
+from .declaration import Numbers, Settings, as_choice, as_list, in_any_case, setting
+from .part import Handed, named
 
 WIRED_BY_HAND = "flowgraph"
 """Stands in a run's settings for a link that its Learner knew nothing of."""
@@ -12,7 +16,10 @@ WIRED_BY_HAND = "flowgraph"
 Kind = Literal["sign", "soft", "mean"]
 """What an aggregate holds: majorities, soft votes or means."""
 
-Channel = Literal["awgn", "flat", "rician", "epa", "eva", "etu", "custom"]
+Channel = Literal[
+    "awgn", "flat", "rician", "epa", "eva", "etu", "tdl-a", "tdl-b", "tdl-c", "tdl-d", "tdl-e",
+    "custom", "measured",
+]  # fmt: skip
 Fading = Annotated[Literal["block", "static"], BeforeValidator(in_any_case)]
 Delays = Annotated[tuple[Annotated[float, Field(ge=0)], ...], BeforeValidator(as_list)]
 Powers = Annotated[tuple[Annotated[float, Field(ge=-300, le=300)], ...], BeforeValidator(as_list)]
@@ -21,6 +28,16 @@ Distances = Annotated[
 ]
 
 IN_A_CELL = "cell_radius_m or len(distances_m)"
+
+
+def _file_or_array(value: Any) -> Any:
+    if isinstance(value, Handed) or not isinstance(value, str | Path):
+        return named(value)
+    return (
+        str(Path(value).expanduser().absolute())
+        if value and not is_from_python(value)
+        else value or None
+    )
 
 
 class WaveformSettings(Settings):
@@ -63,7 +80,7 @@ class WaveformSettings(Settings):
 
 
 class ChannelSettings(Settings):
-    channel: Annotated[Channel, BeforeValidator(in_any_case)] = setting(
+    channel: Annotated[Channel, BeforeValidator(as_choice)] = setting(
         "epa",
         "The channel model; flat is Rayleigh fading.",
         choice_labels={
@@ -73,6 +90,7 @@ class ChannelSettings(Settings):
             "epa": "EPA",
             "eva": "EVA",
             "etu": "ETU",
+            **{f"tdl-{letter}": f"TDL-{letter.upper()}" for letter in "abcde"},
         },
     )
     snr_db: float | None = setting(
@@ -89,6 +107,28 @@ class ChannelSettings(Settings):
         shown="channel == 'rician'",
         ge=0,
         le=1e9,
+    )
+    delay_spread_s: float | None = setting(
+        None,
+        "RMS delay spread of a TDL channel (default: 100 ns).",
+        unit="s",
+        shown="channel[:4] == 'tdl-'",
+        ge=0,
+        le=1,
+    )
+    responses: Annotated[Any, BeforeValidator(_file_or_array)] = setting(
+        None,
+        "Measured frequency responses: a .npz, .npy or .mat file, or an array.",
+        shown="channel == 'measured'",
+    )
+    response_frequencies_hz: Numbers = setting(
+        (),
+        "Their tones (default: the file's frequencies_hz, or the subcarriers).",
+        unit="Hz",
+        shown="channel == 'measured'",
+    )
+    raw_responses: bool = setting(
+        False, "Keep each measured response's own timing and phase.", shown="channel == 'measured'"
     )
     delays_s: Delays = setting(
         (),
@@ -109,6 +149,13 @@ class ChannelSettings(Settings):
         "Drawn each round (block), or once (static).",
         choice_labels={"block": "Drawn each round", "static": "Drawn once"},
         shown="channel != 'awgn'",
+    )
+    fading_correlation: float = setting(
+        0.0,
+        "Correlation of the fading from one round to the next.",
+        shown="channel != 'awgn' and fading == 'block'",
+        ge=0,
+        le=0.999999,
     )
     doppler_hz: float = setting(
         0.0,
@@ -155,6 +202,11 @@ class ChannelSettings(Settings):
     path_loss_exponent: float = setting(
         4.0, "Path loss exponent in a cell.", shown=IN_A_CELL, ge=0, le=8
     )
+
+    @classmethod
+    def with_defaults(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        is_measured = bool(_file_or_array(given.get("responses")))
+        return super().with_defaults({"channel": "measured", **given} if is_measured else given)
 
 
 class CellSettings(Settings):

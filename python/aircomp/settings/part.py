@@ -69,9 +69,16 @@ def named(value: Any) -> Any:
         return value if isinstance(value, Handed) else as_choice(value)
     import numpy as np
 
-    with np.printoptions(threshold=sys.maxsize):
-        text = re.sub(r"(<function \S+) at 0x\w+", r"\1", repr(value))  # addresses don't last
-    name = Handed(f"{BUILT_IN_PYTHON}-{zlib.crc32(text.encode()):08x}")
+    if isinstance(value, Mapping):  # such as an opened .npz file
+        value = dict(value)
+    if isinstance(value, np.ndarray):  # whose text would take long to make
+        content = repr(value.shape).encode() + value.tobytes()
+    elif isinstance(value, dict):
+        content = repr({key: str(named(item)) for key, item in value.items()}).encode()
+    else:
+        with np.printoptions(threshold=sys.maxsize):  # addresses don't last
+            content = re.sub(r"(<function \S+) at 0x\w+", r"\1", repr(value)).encode()
+    name = Handed(f"{BUILT_IN_PYTHON}-{zlib.crc32(content):08x}")
     name.target = value
     return name
 

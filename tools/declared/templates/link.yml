@@ -15,6 +15,7 @@ parameters:
   dtype: raw
   default: '{}'
   hide: ${ 'none' if own_settings else 'part' }
+- {setting: numerology, face: if set}
 - {id: waveform, label: Waveform, dtype: raw, default: None, hide: part}
 - {setting: devices, face: always}
 - {setting: channel, dtype: string, face: always}

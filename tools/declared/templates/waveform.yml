@@ -4,29 +4,31 @@ category: '[AirComp]/Setup'
 flags: [show_id, not_dsp, disable_bypass, python]
 
 parameters:
-- {setting: sample_rate, face: always}
-- {setting: fft_size}
-- {setting: subcarriers, face: always}
-- {setting: oversampling, face: always}
-- topic: Waveform
+- {setting: numerology, face: if set}
+- {setting: sample_rate, face: always, shown: &paper numerology == 'paper'}
+- {setting: fft_size, shown: *paper}
+- {setting: subcarriers, face: always, shown: *paper}
+- {setting: oversampling, face: always, shown: *paper}
+- {topic: Waveform, shown: *paper}
 - topic: Chirps
-- topic: Bursts
+- {topic: Bursts, shown: *paper}
 
 value: |-
-    ${ aircomp.Waveform(**{
+    ${ aircomp.waveform_from_form(**{
         @values@
     }) }
 
 templates:
     imports: from gnuradio import aircomp
     var_make: |-
-        self.${id} = ${id} = aircomp.Waveform(**{
+        self.${id} = ${id} = aircomp.waveform_from_form(**{
             @entries@
         })
 
 documentation: |-
     The numerology that both ends of a link share. Give its ID to each block's Waveform parameter. \
-    The defaults are those of the chirp paper.
+    The defaults are those of the chirp paper. Another Numerology replaces those that you have not \
+    changed.
 
     Lengths count samples at the sample rate. Streams run Oversampling times faster: a QT GUI \
     sink's rate is this block's ID followed by .stream_rate.

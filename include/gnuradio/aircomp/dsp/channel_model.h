@@ -76,6 +76,8 @@ public:
 private:
     void check() const;
     void find_span();
+    void find_statistics();
+    std::vector<complex> measured_gains(uint64_t round, size_t device, size_t antenna) const;
     preserved find_preserved() const;
     std::shared_ptr<const delay_line>
     paths_of(uint64_t round, size_t device, double jitter_s) const;

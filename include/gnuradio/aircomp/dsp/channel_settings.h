@@ -1,17 +1,31 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <complex>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace gr::aircomp::dsp {
 
+/// Snapshots of real channels, as the gains of paths at fixed delays, with unit mean power.
+struct measured_channels {
+    std::vector<double> delays_s;
+    size_t antennas = 1; ///< that one snapshot covers: 1, or all of the receiver's
+    std::vector<std::complex<float>> gains; ///< by snapshot, antenna and path
+    double mean_magnitude = 1;              ///< of the responses
+    bool keeps_phases = false;              ///< if not, each draw is turned at random
+};
+
 /// What the air does to each device's signal. Impairments are off unless set.
 struct channel_settings {
-    /// awgn, flat (Rayleigh), rician, epa, eva, etu, or custom. All have unit mean power.
+    /// awgn, flat (Rayleigh), rician, epa, eva, etu, tdl-a to tdl-e, custom or measured. All have
+    /// unit mean power.
     std::string channel = "epa";
-    double rician_k = 4;           ///< of rician: direct over scattered power
+    double rician_k = 4;                  ///< of rician: direct over scattered power
+    std::optional<double> delay_spread_s; ///< of a TDL channel; by default 100 ns
+    std::shared_ptr<const measured_channels> measured;
     std::vector<double> delays_s;  ///< of custom
     std::vector<double> powers_db; ///< of custom, one for each delay
 
@@ -19,8 +33,9 @@ struct channel_settings {
     /// bandwidth of sample_rate. None, or infinity, for no noise.
     std::optional<double> snr_db = 20;
 
-    std::string fading = "block"; ///< block: drawn anew each round; static: drawn once
-    double doppler_hz = 0;        ///< above 0 the paths move within a round, by Clarke's model
+    std::string fading = "block";  ///< block: drawn anew each round; static: drawn once
+    double fading_correlation = 0; ///< of block fading: between one round's gains and the next's
+    double doppler_hz = 0;         ///< above 0 the paths move within a round, by Clarke's model
 
     std::vector<double> timing_error_s;    ///< late if positive; one for all devices, or one each
     double timing_jitter_s = 0;            ///< adds up to this either way, drawn each round

@@ -10,6 +10,7 @@ namespace gr::aircomp::dsp {
 struct fading_statistics {
     double direct_power = 1;   ///< the steady share of h's unit power; the rest is Rayleigh
     double error_variance = 0; ///< of e
+    double correlation = 0;    ///< of the Rayleigh part, from one round to the next
     bool is_redrawn = false;   ///< whether each round has another h
 
     /// The mean of Re(h exp(-i arg(h + e))): what cancelling the estimated phase leaves (mu_h).
@@ -18,6 +19,7 @@ struct fading_statistics {
     struct inversion {
         double chance = 1; ///< that a device which can send in some rounds does so in this one
         double gain = 1;   ///< the mean of Re(h / (h + e)) when it does
+        double after_silence = 0; ///< the chance that it then sent nothing in the round before
     };
 
     /// For a device that inverts its estimate where the power gain reaches `threshold`.
@@ -25,8 +27,9 @@ struct fading_statistics {
 
     bool operator==(const fading_statistics& other) const
     {
-        return std::tie(direct_power, error_variance, is_redrawn) ==
-               std::tie(other.direct_power, other.error_variance, other.is_redrawn);
+        return std::tie(direct_power, error_variance, correlation, is_redrawn) ==
+               std::tie(other.direct_power, other.error_variance, other.correlation,
+                        other.is_redrawn);
     }
 };
 

@@ -1,0 +1,180 @@
+"""Measured frequency responses, as paths that the channel can apply to any signal."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _native
+from ..runtime.own_code import is_from_python
+from ..settings.part import Handed, named
+
+Responses = NDArray[np.complex128]
+Doubles = NDArray[np.float64]
+
+_MOST_NUMBERS = 10**8
+_RESIDUAL = 1e-3  # of the responses' power, which the paths may miss
+_RIDGE = 1e-5  # keeps the paths from making up a large gain outside the band
+
+
+def with_measured(keywords: Mapping[str, Any], waveform: _native.Waveform) -> dict[str, Any]:
+    """A channel's keywords as the compiled classes take them."""
+    rest = dict(keywords)
+    source = rest.pop("responses", None)
+    frequencies_hz, are_raw = (
+        rest.pop("response_frequencies_hz", None),
+        rest.pop("raw_responses", False),
+    )
+    if not isinstance(source, str | Path | None):
+        source = named(source)
+    if not source:
+        return rest
+    if is_from_python(source) and not isinstance(source, Handed):
+        raise ValueError("responses: this run's were given in Python; give them again")
+    stamp = 0 if isinstance(source, Handed) else Path(source).expanduser().stat().st_mtime_ns
+    grid = waveform.subcarriers, waveform.fft_size, waveform.oversampling, waveform.sample_rate
+    frequencies = () if frequencies_hz is None else tuple(np.ravel(frequencies_hz))
+    measured = _channels(source, stamp, frequencies, are_raw, rest.get("antennas", 1), *grid)
+    return {"channel": "measured"} | rest | {"measured": measured}
+
+
+@lru_cache(maxsize=4)
+def _channels(
+    source: str | Path, stamp: int, frequencies_hz: tuple[float, ...], are_raw: bool, antennas: int,
+    subcarriers: int, fft_size: int, oversampling: int, sample_rate: float,
+) -> _native.MeasuredChannels:  # fmt: skip
+    spacing_hz = sample_rate / fft_size
+    wanted_hz = (np.arange(subcarriers) - subcarriers // 2) * spacing_hz
+    responses, tones_hz = _checked(*_read(source, frequencies_hz), wanted_hz)
+    together = responses.shape[-2] if responses.ndim > 2 else 1
+    snapshots = responses.reshape(-1, together, len(tones_hz))
+    if not are_raw:
+        snapshots = _aligned(snapshots, tones_hz)
+    snapshots = (
+        snapshots[:, :antennas]
+        if together >= antennas > 1
+        else snapshots.reshape(-1, 1, len(tones_hz))
+    )
+    snapshots = _on_subcarriers(snapshots, tones_hz, wanted_hz)
+    taps, gains, fitted = _paths(snapshots, fft_size * oversampling)
+    size = np.sqrt(np.mean(np.abs(fitted) ** 2))
+    delays_s = taps / (sample_rate * oversampling)
+    return _native.MeasuredChannels(
+        delays_s.tolist(), gains / size, float(np.abs(fitted).mean() / size), are_raw
+    )
+
+
+def _read(source: str | Path, frequencies_hz: ArrayLike) -> tuple[ArrayLike, ArrayLike]:
+    if isinstance(source, Handed):
+        content = source.target
+    elif (path := Path(source).expanduser()).suffix.lower() == ".mat":
+        from scipy.io import loadmat
+
+        content = loadmat(path)
+    elif path.suffix.lower() in (".npy", ".npz"):
+        content = np.load(path, allow_pickle=False)
+    else:
+        raise ValueError(f"responses must be an array, or a .npy, .npz or .mat file, not {path}")
+    if not isinstance(content, Mapping):
+        return content, frequencies_hz
+    if "responses" not in content:
+        raise ValueError(f"responses: there is no array `responses` among {', '.join(content)}")
+    return content["responses"], frequencies_hz if np.size(frequencies_hz) else content.get(
+        "frequencies_hz", ()
+    )
+
+
+def _checked(
+    given: ArrayLike, frequencies_hz: ArrayLike, wanted_hz: Doubles
+) -> tuple[Responses, Doubles]:
+    """With the tones in rising order."""
+    if not 0 < np.size(given) <= _MOST_NUMBERS or np.asarray(given).dtype.kind not in "cfiu":
+        raise ValueError(f"responses needs from 1 to {_MOST_NUMBERS:,} complex numbers")
+    responses = np.array(given, complex, ndmin=2)
+    if not (np.isfinite(responses).all() and responses.any()):
+        raise ValueError("responses must be finite, and not all zero")
+    tones_hz = np.ravel(frequencies_hz).astype(float) if np.size(frequencies_hz) else wanted_hz
+    if len(tones_hz) != responses.shape[-1] or len(set(tones_hz)) < max(2, len(tones_hz)):
+        raise ValueError(
+            f"responses has {responses.shape[-1]} tones on its last axis, so it needs as many"
+            " different response_frequencies_hz, and at least two"
+        )
+    order = np.argsort(tones_hz)
+    tones_hz = tones_hz[order]
+    if tones_hz[0] > 0:  # they are radio frequencies
+        tones_hz = tones_hz - (tones_hz[0] + tones_hz[-1]) / 2
+    slack_hz = 1.01 * np.median(np.diff(tones_hz))
+    if wanted_hz[0] < tones_hz[0] - slack_hz or wanted_hz[-1] > tones_hz[-1] + slack_hz:
+        raise ValueError(
+            f"responses covers {tones_hz[0]:g} to {tones_hz[-1]:g} Hz, but the subcarriers reach"
+            f" from {wanted_hz[0]:g} to {wanted_hz[-1]:g} Hz"
+        )
+    return responses[..., order], tones_hz
+
+
+def _aligned(snapshots: Responses, tones_hz: Doubles) -> Responses:
+    """Takes out each snapshot's own timing. The mean delay becomes the rms delay spread, as in an
+    exponential profile that starts at 0."""
+    steps = np.diff(tones_hz)
+    step_hz = np.median(steps)
+    pairs = np.flatnonzero(np.isclose(steps, step_hz, rtol=0.05))
+    turns = np.sum(snapshots[..., pairs + 1] * snapshots[..., pairs].conj(), axis=(1, 2))
+    centred = snapshots * np.exp(-1j * np.outer(np.angle(turns), tones_hz / step_hz))[:, None]
+    window = np.hanning(len(tones_hz) + 2)[1:-1]
+    delays_s = np.fft.fftfreq(2 * len(tones_hz), step_hz)
+    steering = window[:, None] * np.exp(2j * np.pi * np.outer(tones_hz, delays_s))
+
+    def spread(responses: Responses) -> float:
+        """The variance of the delays that stand out from the noise."""
+        powers = np.mean(np.abs(responses @ steering) ** 2, axis=0)
+        return float(np.average(delays_s**2, weights=powers * (powers > powers.max() / 100)))
+
+    own = spread(centred.reshape(-1, len(tones_hz))[:2000]) - spread(
+        np.ones((1, len(tones_hz)), complex)
+    )
+    aligned: Responses = centred * np.exp(-2j * np.pi * tones_hz * np.sqrt(max(own, 0)))
+    return aligned
+
+
+def _on_subcarriers(snapshots: Responses, tones_hz: Doubles, wanted_hz: Doubles) -> Responses:
+    from scipy.interpolate import CubicSpline
+
+    responses: Responses = CubicSpline(tones_hz, snapshots, axis=-1)(
+        wanted_hz.clip(tones_hz[0], tones_hz[-1])
+    )
+    return responses
+
+
+def _paths(responses: Responses, period: int) -> tuple[NDArray[np.int_], Responses, Responses]:
+    """The shortest run of taps that gives the responses but for their noise: the taps' delays in
+    samples of the stream, their gains, and the responses that they give."""
+    count = responses.shape[-1]
+    numbers, step = np.arange(count) - count // 2, max(1, int(period / count / 1.1))
+    trial = responses.reshape(-1, count)[:: max(1, responses.size // count // 200)]
+    everywhere = np.arange(-(period // 4 // step), -(-3 * period // 4 // step)) * step
+    powers = np.mean(np.abs(np.fft.ifft(trial * np.hanning(count + 2)[1:-1], period)) ** 2, axis=0)[
+        everywhere
+    ]
+    noise = np.median(powers) / powers.mean() * count * step / period
+    allowed = _RESIDUAL + (noise if noise < 0.03 else 0)
+
+    def fit(
+        first: int, last: int, rows: Responses
+    ) -> tuple[NDArray[np.int_], Responses, Responses]:
+        taps = everywhere[first : last + 1]
+        waves = np.exp(-2j * np.pi * np.outer(taps, numbers) / period)
+        gram = waves @ waves.conj().T + _RIDGE * count * np.eye(len(taps))
+        gains = rows @ (waves.conj().T @ np.linalg.inv(gram))
+        return taps, gains, gains @ waves
+
+    # Each lower level takes in more of the profile.
+    for level in np.geomspace(0.3, 1e-9, 30):
+        first, last = np.flatnonzero(powers >= level * powers.max())[[0, -1]]
+        if np.mean(np.abs(fit(first, last, trial)[2] - trial) ** 2) <= allowed * np.mean(
+            np.abs(trial) ** 2
+        ):
+            break
+    return fit(first, last, responses)

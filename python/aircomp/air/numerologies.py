@@ -1,0 +1,60 @@
+"""Waveforms with the tone spacing, bandwidth and prefix of standard systems. Light to import."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
+
+from ..settings.declaration import Settings, as_choice, is_auto, setting
+
+Numerology = Literal["paper", "wifi", "lte", "nr-15", "nr-30", "long-range"]
+
+
+def _cellular(sample_rate: float, fft_size: int, subcarriers: int) -> dict[str, Any]:
+    """With the normal prefix. The ramp and the early window each take a twelfth of it."""
+    prefix = fft_size * 144 // 2048
+    sizes = {"fft_size": fft_size, "subcarriers": subcarriers, "oversampling": 2}
+    edges = {"prefix": prefix, "padding": prefix, "ramp": prefix // 12, "advance": prefix // 12}
+    return {"sample_rate": sample_rate, **sizes, **edges, "burst_symbols": 28}
+
+
+NUMEROLOGIES: dict[str, dict[str, Any]] = {
+    "paper": {},
+    "wifi": {"sample_rate": 20e6, "subcarriers": 52},
+    "lte": _cellular(15.36e6, 1024, 600),
+    "nr-15": _cellular(30.72e6, 2048, 1272),
+    "nr-30": _cellular(30.72e6, 1024, 612),
+    "long-range": {
+        "sample_rate": 125e3,
+        "prefix": 8,
+        "advance": 2,
+        "padding": 8,
+        "burst_symbols": 64,
+    },
+}
+
+
+class NumerologySettings(Settings):
+    numerology: Annotated[Numerology, BeforeValidator(as_choice)] = setting(
+        "paper",
+        "A preset for the waveform's settings that are left open.",
+        choice_labels={
+            "paper": "The chirp paper's",
+            "wifi": "Wi-Fi, 20 MHz",
+            "lte": "LTE, 10 MHz",
+            "nr-15": "5G NR, 15 kHz, 20 MHz",
+            "nr-30": "5G NR, 30 kHz, 20 MHz",
+            "long-range": "Long range, 125 kHz",
+        },
+    )
+
+    @classmethod
+    def with_defaults(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """A preset outranks a scheme's defaults, and may itself be one of them."""
+        name = as_choice(super().with_defaults(given).get("numerology"))
+        preset = NUMEROLOGIES.get(name, {}) if isinstance(name, str) else {}
+        preset = {key: preset[key] for key in preset if key in cls.model_fields}
+        return super().with_defaults(
+            preset
+            | {key: given[key] for key in given if not (key in preset and is_auto(given[key]))}
+        )
