@@ -4,10 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import click
-from pydantic import create_model
 
-from ..air.settings import PowerSettings
-from ..experiments.testbed.settings import OF_POWER_CONTROL, BenchSettings, TestbedSettings
+from ..air.settings import ImpairmentSettings, PowerSettings
+from ..experiments.testbed.settings import BenchSettings, TestbedSettings
 from ..learning.settings import LearningSettings
 from ..link.settings import SchemeSettings
 from ..radio import settings as radio
@@ -15,12 +14,6 @@ from ..radio.virtual.settings import HardwareSettings
 from ..settings import groups as link
 from .options import with_settings
 from .runs import given_settings, outcome, run_command, scores, telling_how_to_resume
-
-_POWER_FIELDS: dict[str, Any] = {
-    name: (field.annotation, field)
-    for name, field in PowerSettings.model_fields.items()
-    if name in OF_POWER_CONTROL
-}
 
 
 @with_settings(
@@ -33,7 +26,8 @@ _POWER_FIELDS: dict[str, Any] = {
         "Learning": LearningSettings,
         "Channel": link.ChannelSettings,
         "Cell": link.CellSettings,
-        "Power control in a cell": create_model("PowerControl", **_POWER_FIELDS),
+        "Amplifier and power control": PowerSettings,
+        "Impairments": ImpairmentSettings,
         "Waveform": radio.RadioWaveform,
     }
 )

@@ -1,10 +1,11 @@
 """Checking a node's settings before any radio is opened."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 from ..air.settings import with_waveform
 from ..link.ends import Ends, ends_of
 from ..runtime.own_code import is_from_python
+from ..schemes.parts import Encoder
 from ..settings.checking import checked
 from .control.addresses import checked_address
 from .settings import RadioSettings
@@ -37,17 +38,42 @@ def checked_ends(settings: RadioSettings) -> Ends:
 
 def new_ends(settings: RadioSettings) -> Ends:
     """The scheme's blocks, if it can go on the air."""
-    ends = ends_of(settings)
-    if ends is None:
-        raise ValueError(f"{settings.scheme} has no waveform, so no radio can send it")
-    if ends.coherent and settings.scheme != "sgma":
+    encoder, decoder = encoder_of(settings), settings.chosen_scheme().decoder
+    if decoder.needs_channel or (encoder.needs_channel and not encoder.needs_only_phases):
         raise ValueError(
-            "of the schemes that need channel knowledge, only sgma runs on radios,"
-            f" not {settings.scheme}"
+            f"{settings.scheme} needs channel estimates; radios give an encoder only the phases,"
+            " as for sgma, and a decoder nothing"
         )
-    if ends.coherent and settings.antennas > 1:
+    if encoder.takes_turns:
+        raise ValueError(f"in {settings.scheme} the devices take turns; radios send all at once")
+    if encoder.needs_channel and settings.antennas > 1:
         raise ValueError(
             f"several antennas need a scheme with an energy detector, as {settings.scheme} can"
             " correct its phases for only one"
         )
+    ends = ends_of(settings)
+    assert ends  # there is an encoder
     return ends
+
+
+def encoder_of(settings: RadioSettings) -> Encoder:
+    encoder = settings.chosen_scheme().encoder
+    if encoder is None:
+        raise ValueError(f"{settings.scheme} has no waveform, so no radio can send it")
+    return encoder
+
+
+def refuse_side(settings: RadioSettings) -> NoReturn:
+    raise ValueError(
+        f"{settings.scheme} leaves round.side for its decoder, which only a simulation can carry"
+    )
+
+
+def require_real_hardware(settings: RadioSettings) -> None:
+    """For the nodes whose amplifier and impairments are their radio's."""
+    has_parts = any(map(settings.chosen_impairments, ("transmitter", "receiver")))
+    if (has_parts or settings.amplifier != "rapp") and not settings.simulates_hardware:
+        raise ValueError(
+            "a radio has an amplifier and impairments of its own; only the testbed and a Sum Player"
+            " simulate them"
+        )

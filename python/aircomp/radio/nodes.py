@@ -15,10 +15,11 @@ from ..link.ends import Ends
 from ..link.settings import LinkSettings
 from .beacon.device import BeaconDevice
 from .beacon.server import BeaconServer
-from .configure import checked_ends
+from .configure import checked_ends, require_real_hardware
 from .control.device_link import DeviceLink
 from .core.device import DeviceCore
 from .core.server import ServerCore
+from .memory import NodeMemory
 from .preamble.player import SumPlayer
 from .preamble.server import PreambleServer
 from .records.diagnostics import CURVES
@@ -87,6 +88,7 @@ class _Device(Node):
 
     def add_transmitter(self, mapper: Any, last: Any) -> None:
         sink = _native.burst_to_pdu()
+        self.core.mapper = mapper
         self.expose_input(mapper, "update")
         self.connect(last, sink)
         self.msg_connect(sink, "burst", self.core, "burst")
@@ -104,7 +106,7 @@ class server_node(_Server):
     and `progress`, by which a virtual radio paces its clock.
 
     Args:
-        out: a folder for devices.csv and rounds.csv.
+        out: a folder for devices.csv, rounds.csv and its decoder's memory.
         record: whether each round's samples also go there, as SigMF.
         observer: is called with each table's name and new rows.
     """
@@ -117,6 +119,7 @@ class server_node(_Server):
         observer: Observer | None = None,
     ) -> None:
         ends = checked_ends(settings)
+        require_real_hardware(settings)
         logbook = Logbook(settings, out, record, observer)
         super().__init__(BeaconServer(settings, ends, logbook), ends, None, transmits=True)
         self.expose_outputs("progress")
@@ -126,15 +129,23 @@ class device_node(_Device):
     """Puts one device on the air, between Edge Devices and a USRP's source and sink.
 
     In: `update`, and the sink's `async_msgs`. Out: `model`, and `progress` as for the server.
+
+    Args:
+        out: a folder in which its encoder's memory outlives a restart.
     """
 
     def __init__(
-        self, settings: RadioSettings, device: int, link_type: type[DeviceLink] = DeviceLink
+        self,
+        settings: RadioSettings,
+        device: int,
+        link_type: type[DeviceLink] = DeviceLink,
+        out: str | Path | None = None,
     ) -> None:
         if not 0 <= device < settings.devices:
             raise ValueError(f"device must be from 0 to {settings.devices - 1}, not {device}")
         ends = checked_ends(settings)
-        core = BeaconDevice(settings, device, ends, link_type)
+        require_real_hardware(settings)
+        core = BeaconDevice(settings, device, ends, NodeMemory(out, f"device-{device}"), link_type)
         super().__init__(core, receives=True)
         self.add_capture(core.frame.beacon.search())
         mapper = ends.transmitter[0]

@@ -3,7 +3,7 @@
 import zlib
 from importlib.util import decode_source
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from ..link.settings import LinkSettings, SchemeSettings
 from ..runtime.own_code import names_code
@@ -73,18 +73,29 @@ class RoundSettings(Settings):
 class RadioSettings(RoundSettings, ControlSettings, ProtocolSettings, RadioWaveform, LinkSettings):
     """What a node takes. The channel and the amplifier are real, so their settings go unused."""
 
+    simulates_hardware: ClassVar[bool] = False
+
     def shared(self) -> dict[str, str]:
         """What the server and every device must agree on."""
         values: dict[str, Any] = self.part(WaveformSettings) | self.part(SchemeSettings)
         values |= {"frequency_hz": self.frequency_hz, "reply_delay_s": self.reply_delay_s}
         if names_code(self.scheme):
             values["scheme"] = _by_content(self.scheme)
-        return {name: str(value) for name, value in values.items() if name != "threads"}
+        return {
+            _as_text(name): _as_text(value) for name, value in values.items() if name != "threads"
+        }
 
     @property
     def amplitude(self) -> float:
         """The rms of a burst, over full scale."""
         return float(10 ** (self.transmit_level_db / 20))
+
+
+def _as_text(value: Any) -> str:
+    """In words that a status can hold, whatever a scheme's own setting is."""
+    text = str(value)
+    is_plain = text.isascii() and text.isprintable() and len(text) <= 200
+    return text if is_plain else f"a text with the checksum {zlib.crc32(ascii(text).encode()):08x}"
 
 
 def _by_content(scheme: str) -> str:

@@ -42,7 +42,7 @@ class Encoder(_Half):
     sends_gain: ClassVar[bool] = True
     """Whether the first of its own `blocks` has a `gain` for the decoder's."""
     needs_only_phases: ClassVar[bool] = False
-    """Whether, of the channel that it needs, each subcarrier's phase is enough. Radios learn that."""
+    """Whether of the channel it needs only each subcarrier's phase, which radios can learn."""
     takes_turns: ClassVar[bool] = False
     """Whether the devices send one after another."""
     has_guard: ClassVar[bool] = False
@@ -50,7 +50,7 @@ class Encoder(_Half):
 
     @property
     def scaled(self) -> Literal["amplitude", "power"] | None:
-        """What it divides by the `scale` of its `gain`. Devices that are apart need a common one."""
+        """What it divides by the `scale` of its `gain`. Radios put a common one in its place."""
         return "amplitude" if self.common_gain and self.alphabet() is None else None
 
     @abstractmethod

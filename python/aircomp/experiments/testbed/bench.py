@@ -34,9 +34,9 @@ class Bench:
 
     def __init__(self, settings: TestbedSettings, resume: bool = False) -> None:
         """With `resume`, an idle setting passes, as the stored run may hold one."""
-        if not resume:
-            refuse_unused(settings)
         self.settings, self._resume = completed(settings), resume
+        if not resume:
+            refuse_unused(self.settings)
         self._notices = notices(settings, self.settings)
         self._faults = sorted(self.settings.planned_faults(), key=lambda fault: fault.round)
         self._context = multiprocessing.get_context("forkserver")

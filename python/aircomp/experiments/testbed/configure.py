@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from ...air.settings import AmplifiersSettings
 from ...air.setup import AirSetup
 from ...learning.tasks import make_task
 from ...radio.configure import checked_ends
@@ -27,21 +28,33 @@ def completed(settings: TestbedSettings) -> TestbedSettings:
         # It needs a shared clock and phases that last, and its peaks add up in amplitude.
         headroom_db = settings.headroom_db + 6 + 10 * math.log10(settings.devices)
         defaults = {"ppm": 0.0, "fading": "static", "headroom_db": headroom_db}
+    if "amplifier" in settings.model_fields_set:
+        defaults["linear"] = False
     changes = {name: defaults[name] for name in defaults.keys() - settings.model_fields_set}
     data = settings.data and settings.data.absolute()
-    return settings.model_copy(update=changes | {"data": data})
+    settings = settings.model_copy(update=changes | {"data": data})
+    if not settings.linear and settings.backoff_db is None:
+        raise ValueError("amplifier needs a backoff_db, as none stands for a linear one")
+    return settings
 
 
 def refuse_unused(settings: TestbedSettings) -> None:
-    """Raises for a setting that was given, and would change nothing."""
+    """Raises for a setting of a `completed` run that was given, and would change nothing."""
     reasons = dict.fromkeys(ControlSettings.model_fields, "it makes its own control link")
-    reasons |= dict.fromkeys(("saturation", "smoothness"), "its amplifiers are linear")
+    if settings.linear:
+        of_amplifiers = "amplifier", "saturation", *AmplifiersSettings.model_fields
+        reasons |= dict.fromkeys(
+            of_amplifiers, "its amplifiers are linear unless amplifier is given"
+        )
     reasons |= dict.fromkeys(
-        ("csi_error", "csi_sees_jitter", "unbiased"), "its server measures the channels"
+        ("csi_error", "csi_age_s", "csi_sees_jitter", "unbiased"),
+        "its server measures the channels",
     )
     reasons["participation"] = "all of its devices send in every round"
     if not AirSetup(settings).distances_m:
         reasons |= dict.fromkeys(OF_POWER_CONTROL, "that sets only the power control of a cell")
+        if not settings.linear:
+            del reasons["backoff_db"]
     if settings.clock_errors_ppm and settings.ppm:
         reasons["ppm"] = "clock_errors_ppm gives each error"
     usual = TestbedSettings(scheme=settings.scheme)

@@ -77,7 +77,7 @@ def _add_device(flowgraph: Any, job: Job, settings: TestbedSettings, device: int
                     yield order, model
 
     data = job.device(device)
-    node = device_node(settings, device, LossyLink)
+    node = device_node(settings, device, LossyLink, job.out)
     flowgraph.msg_connect(node, "model", data, "model")
     flowgraph.msg_connect(data, "update", node, "update")
     return node

@@ -15,6 +15,7 @@ from ..bursts.pdus import Clock, Samples, read_capture
 from ..control.device_link import DeviceLink
 from ..control.messages import Offer
 from ..core.device import DeviceCore
+from ..memory import NodeMemory
 from ..settings import RadioSettings
 from ..signals.beacon import RANGING, Arrival
 
@@ -39,9 +40,14 @@ class BeaconDevice(DeviceCore):
     """
 
     def __init__(
-        self, settings: RadioSettings, device: int, ends: Ends, link_type: type[DeviceLink]
+        self,
+        settings: RadioSettings,
+        device: int,
+        ends: Ends,
+        memory: NodeMemory,
+        link_type: type[DeviceLink],
     ) -> None:
-        super().__init__("device_node", settings, device, ends, link_type)
+        super().__init__("device_node", settings, device, ends, memory, link_type)
         self.add_input("capture")
         self.add_input("async_msgs")
         self._pilot = self.frame.pilots.samples(device)
@@ -71,7 +77,7 @@ class BeaconDevice(DeviceCore):
             self.clock = Clock.of_tick(entries)
             if self.has_listener("progress"):
                 self.publish("progress", make_dict(now=entries["now"], bursts=self.bursts_sent))
-        elif self._reply and self.clock:
+        elif self._reply and self.clock and (self.common_scale or not self.is_levelled):
             started_s = time.thread_time()
             arrival = self.frame.beacon.find(window)
             if arrival and arrival.number == self._reply.offer.beacon:
@@ -98,6 +104,8 @@ class BeaconDevice(DeviceCore):
             self.transmit(samples, tx_time=clock.time_tag(position))
             if index == 0:
                 self.health["reaction_cpu_s"] = time.thread_time() - started_s
+        if feedback.advance_s is not None:
+            self.memory.keep(self.mapper)
         earlier_s, self._cpu_s = self._cpu_s, time.process_time()
         self.health["round_cpu_s"] = self._cpu_s - earlier_s
         self.report()
@@ -121,9 +129,11 @@ class BeaconDevice(DeviceCore):
             yield start, np.concatenate([self._pilot, payload * self._payload_gain(reply)])
 
     def _payload_gain(self, reply: _Reply) -> float:
-        """Undoes the mapper's own scaling, in amplitude for a coherent sum and else in power."""
-        feedback = reply.offer.feedback
-        gain = reply.scale / feedback.scale if self.sends_gain else 1.0
+        """Puts the common scale in the place of the mapper's own."""
+        feedback, scaled = reply.offer.feedback, self.encoder.scaled
+        if self.common_scale:
+            return (reply.scale if scaled else 1.0) / self.common_scale
+        gain = reply.scale / feedback.scale if scaled else 1.0
         if self.coherent and not feedback.phases:
             return 0.0
-        return min(gain if self.coherent else math.sqrt(gain), 1 / self.settings.amplitude)
+        return min(math.sqrt(gain) if scaled == "power" else gain, 1 / self.settings.amplitude)

@@ -10,6 +10,7 @@ from ..bursts.reception import ReceivedBurst, Reception
 from ..control.messages import Feedback
 from ..control.roster import name_devices
 from ..core.server import ServerCore
+from ..levels import LEAST_SCALE, common_scale, needs_levelling
 from ..records.diagnostics import Finding
 from ..records.logbook import Logbook
 from ..settings import RadioSettings
@@ -20,6 +21,8 @@ from .feedback_loops import FeedbackLoops
 
 # An analog device further than this from the phase that it corrects for spoils the sum.
 _MOST_PHASE_ERROR = np.pi / 4
+# An unheard pilot with less than this share of its usual power was not sent. Others are just weak.
+_LEAST_PILOT_SHARE = 0.1
 
 
 class BeaconServer(ServerCore):
@@ -28,6 +31,7 @@ class BeaconServer(ServerCore):
     def __init__(self, settings: RadioSettings, ends: Ends, logbook: Logbook) -> None:
         super().__init__("server_node", settings, ends, settings.devices, logbook)
         self._coherent = ends.coherent
+        self._is_levelled = needs_levelling(self.encoder)
 
     def on_start(self) -> None:
         self._loops = FeedbackLoops(self.settings.devices, self.settings.correction, self._coherent)
@@ -38,7 +42,7 @@ class BeaconServer(ServerCore):
     def prepare(self) -> None:
         # Each device's last update stands in for its next, which saves a second exchange.
         scales = [self.roster.statuses[device].scale for device in self.roster.ready]
-        self._scale = max([*scales, 1e-30])
+        self._scale = max([*scales, LEAST_SCALE])
 
     def feedback(self, device: int) -> Feedback:
         return self._loops.feedback(device, self._scale)
@@ -56,9 +60,18 @@ class BeaconServer(ServerCore):
             )
         if not any(burst.window.size for burst in reception.bursts if burst.weight == 0):
             return "as the server's radio overflowed and lost samples"
+        if self._dropouts:
+            return f"as a burst of {name_devices(self._dropouts)} was lost; see its late_bursts"
         return super().why_void(reception, findings)
 
     def go_on_air(self) -> None:
+        if self._is_levelled:
+            statuses = [self.roster.statuses[device] for device in sorted(self.roster.ready)]
+            self._scale = common_scale(self.encoder, statuses, self.settings.amplitude)
+            if self._scale != self.roster.common_scale:
+                self.roster.agree(self._scale)
+                self.ring()
+                return
         frame, tracks = self.frame, self._loops.tracks
         beacon_at = self.now + round(self.settings.beacon_delay_s / TICK_S) * frame.tick
         lengths = [header["length"] for header in self.plan]
@@ -121,7 +134,8 @@ class BeaconServer(ServerCore):
         Their energies then add up as if all had used the mean bound."""
         statuses = self.roster.statuses
         bounds = [statuses[k].scale for k in statuses if findings[k].state == "present"]
-        return self._scale if self._coherent or not bounds else float(np.mean(bounds))
+        is_common = self.encoder.scaled == "amplitude" or not bounds
+        return self._scale if is_common else float(np.mean(bounds))
 
     def _sends_payload(self, device: int) -> bool:
         track = self._loops.tracks[device]
@@ -133,6 +147,11 @@ class BeaconServer(ServerCore):
         counts = [int(np.sum(sounding.present & senders)) for sounding in soundings if sounding]
         devices = max([1, *counts])
         weights = [self._weight(each, senders, devices) if each else 0.0 for each in soundings]
+        self._dropouts: set[int] = set()
+        if self.is_whole_round and all(soundings):
+            lost = _lost([each for each in soundings if each]) & senders
+            self._dropouts.update(np.flatnonzero(lost.any(axis=0)).tolist())
+            weights = np.where(lost.any(axis=1), 0.0, weights).tolist()
         return [
             ReceivedBurst(self.header(index, devices), window, self.frame.pilots.length, weight)
             for index, (window, weight) in enumerate(zip(windows, weights, strict=True))
@@ -144,7 +163,9 @@ class BeaconServer(ServerCore):
         if len(heard) < self.quorum:
             return 0.0
         if not self._coherent:
-            return float(sounding.powers[heard].mean() ** -0.5)
+            # A decoder undoes the common scale only if its encoder reports one.
+            unit = self._scale if self._is_levelled and not self.encoder.scaled else 1.0
+            return unit * float(sounding.powers[heard].mean() ** -0.5)
         corrected = np.array([self._loops.tracks[device].responses for device in heard])
         gains = (sounding.responses[heard] * np.exp(-1j * np.angle(corrected))).mean(axis=1)
         if (strays := heard[np.abs(np.angle(gains)) > _MOST_PHASE_ERROR]).size:
@@ -187,3 +208,12 @@ class BeaconServer(ServerCore):
             power_db=float(10 * np.log10(power)),
             gain_db=self._loops.tracks[device].gain_db,
         )
+
+
+def _lost(soundings: list[Sounding]) -> NDArray[np.bool_]:
+    """For each burst and device, whether it is missing there and was heard in another."""
+    present = np.array([sounding.present for sounding in soundings])
+    powers = np.array([sounding.powers for sounding in soundings])
+    usual = (powers * present).sum(axis=0) / np.maximum(present.sum(axis=0), 1)
+    lost: NDArray[np.bool_] = ~present & (powers < _LEAST_PILOT_SHARE * usual)
+    return lost

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pmt
 
 from ... import _native
-from ...runtime.pdu import Pmt, make_pdu
+from ...runtime.pdu import Pmt, make_dict
 from .pdus import Header, Samples, chain_pdu
 
 
@@ -42,6 +43,8 @@ class Reception:
     bursts: list[ReceivedBurst]
     scale: float = 1.0
     """The value that a device's unit power stands for, if the scheme sends a `gain`."""
+    values: int = 0
+    """In a device's update."""
 
     @property
     def void_bursts(self) -> int:
@@ -51,7 +54,8 @@ class Reception:
         header = self.bursts[0].header
         devices = header["summed"]
         entries = {"round": header["round"], "devices": devices, "scale": self.scale}
-        return make_pdu([devices] * subcarriers, mean_gain=1.0, **entries)
+        about = make_dict(mean_gain=1.0, values=self.values, **entries)
+        return pmt.cons(about, _native.to_f32vector([devices] * subcarriers))
 
     def burst_pdus(self) -> Iterator[Pmt]:
         return (pdu for burst in self.bursts for pdu in burst.pdus())

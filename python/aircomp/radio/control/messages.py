@@ -51,6 +51,10 @@ class Status(Stamped):
     is_ready: bool = False
     scale: Level = 0.0
     """Of the mapper's `gain` message: an analog update's rms, or a dithered one's bound."""
+    peak: Level = 0.0
+    """The payload's largest amplitude, if an encoder in NumPy made it."""
+    common_scale: Level | None = None
+    """That of the offer's last `CommonGain`."""
     health: Health = Health()
 
 
@@ -83,6 +87,15 @@ class Offer(_Addressed):
     feedback: Feedback
 
 
+class CommonGain(_Addressed):
+    """Follows an offer, if the devices' levels must be known before any can send."""
+
+    kind: Literal["gain"] = "gain"
+    beacon: Count
+    scale: Annotated[float, Field(ge=1e-30, le=1e30)]
+    """As in `Feedback`."""
+
+
 class Ping(_Addressed):
     kind: Literal["ping"] = "ping"
 
@@ -96,7 +109,7 @@ class Farewell(_Addressed):
     kind: Literal["farewell"] = "farewell"
 
 
-Order = Offer | Ping | Refusal | Farewell
+Order = Offer | CommonGain | Ping | Refusal | Farewell
 UPLINK: Wire[Status] = Wire(Status, "<f4")
 DOWNLINK: Wire[Order] = Wire(Annotated[Order, Field(discriminator="kind")], "<f4")
 

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .link import HEARTBEAT_S, log
-from .messages import Farewell, Feedback, Offer, Ping, Status
+from .messages import CommonGain, Farewell, Feedback, Offer, Ping, Status
 from .server_link import ServerLink
 
 
@@ -24,6 +25,7 @@ class Roster:
     Attributes:
         statuses: each device's last.
         expected: the devices that a round waits for.
+        common_scale: what a device must have confirmed, to be ready.
     """
 
     def __init__(
@@ -44,16 +46,23 @@ class Roster:
         self._sent_at: dict[int, float] = {}
         self._offer: dict[str, Any] = {}
         self._is_open = False
+        self.common_scale: float | None = None
 
     def offer(
         self, model: NDArray[np.float32], feedback: Callable[[int], Feedback], **offer: Any
     ) -> None:
         self._model, self._feedback, self._offer = model, feedback, offer
-        self._due = time.monotonic() + self._deadline_s
-        self._is_open, self._is_overdue = True, False
-        self._spoke.clear()
+        self.common_scale = None
+        self._open(self._everyone)
         for device in self.statuses:
-            self._send(device, Offer)
+            self._send(device, has_offer=False)
+
+    def agree(self, scale: float) -> None:
+        """Gather those that are ready once more, under a common gain."""
+        ready, self.common_scale = self.ready, scale
+        self._open(ready)
+        for device in ready:
+            self._send(device, has_offer=True)
 
     def listen(self) -> None:
         for status in self._link.receive():
@@ -68,7 +77,13 @@ class Roster:
 
     @property
     def ready(self) -> set[int]:
-        return {k for k, status in self.statuses.items() if self._has_offer(k) and status.is_ready}
+        return {
+            device
+            for device, status in self.statuses.items()
+            if self._has_offer(device)
+            and status.is_ready
+            and status.common_scale == self.common_scale
+        }
 
     def close_if_gathered(self) -> bool:
         """Whether the try can go on the air now. It is so only once."""
@@ -78,7 +93,8 @@ class Roster:
         self._chase(self.expected - ready)
         if time.monotonic() > self._due:
             self._pass_deadline(ready)
-        if len(ready) < self._quorum or not (self._is_overdue or self.expected <= ready):
+        is_complete = self.expected & self._awaited <= ready
+        if len(ready) < self._quorum or not (self._is_overdue or is_complete):
             return False
         self._announce(self._everyone - ready)
         self._is_open = False
@@ -88,6 +104,11 @@ class Roster:
         for device in self.statuses:
             self._link.send(device, Farewell)
 
+    def _open(self, awaited: set[int]) -> None:
+        self._awaited, self._due = awaited, time.monotonic() + self._deadline_s
+        self._is_open, self._is_overdue = True, False
+        self._spoke.clear()
+
     def _has_offer(self, device: int) -> bool:
         status = self.statuses[device]
         return (status.server, status.offer) == (self._link.session, self._offer.get("beacon"))
@@ -95,15 +116,19 @@ class Roster:
     def _chase(self, devices: set[int]) -> None:
         for device in devices & self.statuses.keys():
             if time.monotonic() > self._sent_at.get(device, -HEARTBEAT_S) + HEARTBEAT_S:
-                self._send(device, Ping if self._has_offer(device) else Offer)
+                self._send(device, has_offer=self._has_offer(device))
 
-    def _send(self, device: int, kind: type[Offer | Ping]) -> None:
+    def _send(self, device: int, has_offer: bool) -> None:
+        """What the device lacks, or else a ping."""
         self._sent_at[device] = time.monotonic()
-        content: dict[str, Any] = self._offer | {
-            "model": self._model,
-            "feedback": self._feedback(device),
-        }
-        if not self._link.send(device, kind, **(content if kind is Offer else {})):
+        send = partial(self._link.send, device)
+        if not has_offer:
+            is_there = send(Offer, self._model, feedback=self._feedback(device), **self._offer)
+        elif self.common_scale and self.statuses[device].is_ready:
+            is_there = send(CommonGain, beacon=self._offer["beacon"], scale=self.common_scale)
+        else:
+            is_there = send(Ping)
+        if not is_there:
             self.expected.discard(device)
 
     def _pass_deadline(self, ready: set[int]) -> None:

@@ -9,11 +9,16 @@ from numpy.typing import NDArray
 from ...link.ends import Ends
 from ...runtime.pdu import Pmt, make_pdu, read_pdu
 from ..bursts.pdus import Samples, csi_pdu, read_header, read_samples, sink_pdu
+from ..configure import encoder_of, refuse_side
 from ..control.device_link import DeviceLink
 from ..control.linked_block import LinkedBlock
-from ..control.messages import Farewell, Health, Offer, Refusal
+from ..control.messages import CommonGain, Farewell, Health, Offer, Refusal
+from ..levels import needs_levelling
+from ..memory import NodeMemory
 from ..settings import RadioSettings
 from ..signals.frame import Frame
+
+_ROUNDING = 1.0001  # so that a peak that is brought to full scale stays within it
 
 
 class DeviceCore(LinkedBlock[DeviceLink]):
@@ -21,7 +26,13 @@ class DeviceCore(LinkedBlock[DeviceLink]):
 
     Edge Devices takes `model`. The scheme's transmitter takes `csi`, and answers on `gain` and
     `burst`.
+
+    Attributes:
+        mapper: the transmitter's first block, whose state `memory` keeps.
+        common_scale: what the server has sent for the newest offer, if anything.
     """
+
+    mapper: Any
 
     def __init__(
         self,
@@ -29,6 +40,7 @@ class DeviceCore(LinkedBlock[DeviceLink]):
         settings: RadioSettings,
         device: int,
         ends: Ends,
+        memory: NodeMemory,
         link_type: type[DeviceLink] = DeviceLink,
     ) -> None:
         super().__init__(
@@ -38,11 +50,14 @@ class DeviceCore(LinkedBlock[DeviceLink]):
         self.add_input("gain")
         self.settings, self.frame = settings, Frame(settings)
         self.device, self.coherent, self.sends_gain = device, ends.coherent, ends.sends_gain
+        self.encoder, self.memory = encoder_of(settings), memory
+        self.is_levelled = needs_levelling(self.encoder)
         self._link_type = link_type
 
     @abstractmethod
     def take_payloads(self, offer: Offer, payloads: list[Samples], scale: float) -> None:
-        """Called with the newest offer's bursts, and the `scale` of their `gain` message."""
+        """Called with the newest offer's bursts, and the `scale` of their `gain` message. Their
+        `peak` is known by then."""
 
     def drop_payloads(self) -> None:
         """Called when a new offer has come."""
@@ -55,12 +70,15 @@ class DeviceCore(LinkedBlock[DeviceLink]):
         self.bursts_sent = 0
         self._newest: tuple[Offer, NDArray[np.float32]] | None = None
         self._computing: Offer | None = None
+        self.common_scale: float | None = None
         super().on_start()
 
     def serve(self) -> None:
         for order, model in self.link.receive():
             if isinstance(order, Offer):
                 self._take_offer(order, model)
+            elif isinstance(order, CommonGain):
+                self._take_common_gain(order)
             elif isinstance(order, Refusal):
                 raise ValueError(f"the server turned this device away: {order.cause}")
             elif isinstance(order, Farewell):
@@ -89,21 +107,30 @@ class DeviceCore(LinkedBlock[DeviceLink]):
         self._finish_computing()
 
     def on_gain(self, pdu: Pmt) -> None:
-        self._scale: float | None = read_pdu(pdu)[0]["scale"]
+        report, _ = read_pdu(pdu)
+        if "side" in report:
+            refuse_side(self.settings)
+        self._scale: float | None = report["scale"]
         self._finish_computing()
+
+    def _take_common_gain(self, order: CommonGain) -> None:
+        if self._newest and _identity(self._newest[0])[::2] == (order.session, order.beacon):
+            self.common_scale = order.scale
+            self.report(common_scale=order.scale)
 
     def _take_offer(self, offer: Offer, model: NDArray[np.float32]) -> None:
         if self._newest and _identity(self._newest[0]) == _identity(offer):
             return
-        self._newest = offer, model
+        self._newest, self.common_scale = (offer, model), None
         self.drop_payloads()
-        self.report(server=offer.session, offer=offer.beacon, is_ready=False)
+        self.report(server=offer.session, offer=offer.beacon, is_ready=False, common_scale=None)
         if not self._computing:
             self._compute(offer, model)
 
     def _compute(self, offer: Offer, model: NDArray[np.float32]) -> None:
         """One offer at a time, so that a slow device skips rounds and builds no backlog."""
         self._computing = offer
+        self.memory.begin(self.mapper, offer.round)
         self._payloads: list[Samples] = []
         self._is_modulated = False
         self._scale = None if self.sends_gain else 1.0
@@ -119,8 +146,10 @@ class DeviceCore(LinkedBlock[DeviceLink]):
             return
         done, self._computing = self._computing, None
         if done is self._newest[0]:
+            peaks = (np.abs(payload).max() for payload in self._payloads)
+            self.peak = _ROUNDING * float(max(peaks)) if self.is_levelled else 0.0
             self.take_payloads(done, self._payloads, self._scale)
-            self.report(is_ready=True, scale=self._scale)
+            self.report(is_ready=True, scale=self._scale, peak=self.peak)
         else:
             self._compute(*self._newest)
 

@@ -3,18 +3,20 @@
 import time
 import zlib
 from abc import abstractmethod
+from dataclasses import replace
 
 from ...link.ends import Ends
 from ...runtime.pdu import Pmt, make_pdu, read_pdu
-from ...schemes.catalogue import find_scheme
 from ..bursts.pdus import Header, Samples, read_capture
 from ..bursts.plan import plan_bursts
 from ..bursts.reception import Reception
+from ..configure import encoder_of
 from ..control.link import log
 from ..control.linked_block import LinkedBlock
 from ..control.messages import MAX_MODEL_VALUES, Feedback
 from ..control.roster import Roster
 from ..control.server_link import ServerLink
+from ..memory import NodeMemory
 from ..records.diagnostics import CURVES, Finding, column_pdu, device_rows, row_pdu, summarise
 from ..records.logbook import Logbook
 from ..settings import RadioSettings
@@ -34,6 +36,8 @@ class ServerCore(LinkedBlock[ServerLink]):
         now: the radio's position at the last tick, and `tick` all that came with it.
         plan: the tags of a round's bursts.
         number: the one in this try's beacon.
+        is_whole_round: whether the decoder reads a round as one, so that no burst may differ from
+            the others in who sent it.
     """
 
     def __init__(
@@ -49,8 +53,11 @@ class ServerCore(LinkedBlock[ServerLink]):
         self._peers, self._logbook = peers, logbook
         self.plan: list[Header] = []
         self._planned_values = 0
-        # Such a receiver takes its scale from the whole round's energy.
-        self._needs_every_burst = not (find_scheme(settings.scheme).gives_signs or ends.coherent)
+        scheme = settings.chosen_scheme()
+        self.encoder, self.is_whole_round = encoder_of(settings), not scheme.decoder.compiled()
+        # A compiled energy detector takes a mean's scale from the whole round's energy.
+        self._needs_every_burst = self.is_whole_round or not (scheme.gives_signs or ends.coherent)
+        self._receiver, self._memory = ends.receiver[-1], NodeMemory(logbook.out, "server")
 
     @abstractmethod
     def prepare(self) -> None:
@@ -122,6 +129,7 @@ class ServerCore(LinkedBlock[ServerLink]):
             return self._try_again(
                 "as the receiver can't tell the sum's pilots from noise; check the gains"
             )
+        self._memory.keep(self._receiver)
         self._logbook.record(self._reception, aggregate)
         if self.round == self._about.get("rounds"):
             self.roster.dismiss()
@@ -144,7 +152,8 @@ class ServerCore(LinkedBlock[ServerLink]):
         self._log(reception, findings)
         if reception.void_bursts >= (1 if self._needs_every_burst else len(self.plan)):
             return self._try_again(self.why_void(reception, findings))
-        self._reception = reception
+        self._reception = reception = replace(reception, values=self._planned_values)
+        self._memory.begin(self._receiver, self.round)
         self.publish("gain", reception.gain_pdu(self.settings.subcarriers))
         for pdu in reception.burst_pdus():
             self.publish("burst", pdu)

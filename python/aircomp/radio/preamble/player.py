@@ -1,11 +1,14 @@
 """The radio that plays the sum of all devices."""
 
+import math
+
 import numpy as np
 
 from ...link.ends import Ends
 from ..bursts.pdus import Samples
 from ..control.messages import Offer
 from ..core.device import DeviceCore
+from ..memory import NodeMemory
 from ..settings import RadioSettings
 from ..signals.beacon import RANGING
 
@@ -16,11 +19,16 @@ def payload_room(settings: RadioSettings) -> int:
     return (settings.burst_symbols * symbol + 2 * settings.padding) * settings.oversampling
 
 
+def payload_gain(settings: RadioSettings, peak: float) -> float:
+    """Brings the devices' sum to unit power, or as much lower as keeps its peak in full scale."""
+    return 1 / max(math.sqrt(settings.devices), peak * settings.amplitude)
+
+
 class SumPlayer(DeviceCore):
     """Sends each round's bursts as soon as the simulated air has added them up."""
 
     def __init__(self, settings: RadioSettings, ends: Ends) -> None:
-        super().__init__("sum_player", settings, 0, ends)
+        super().__init__("sum_player", settings, 0, ends, NodeMemory())
 
     def on_start(self) -> None:
         super().on_start()
@@ -29,7 +37,7 @@ class SumPlayer(DeviceCore):
 
     def take_payloads(self, offer: Offer, payloads: list[Samples], scale: float) -> None:
         beacon = self.frame.beacon
-        amplitude, share = self.settings.amplitude, self.settings.devices**-0.5
+        amplitude, share = self.settings.amplitude, payload_gain(self.settings, self.peak)
         for index, payload in enumerate(payloads):
             # The silence lets the search finish with one burst before the next begins.
             parts = [
@@ -39,3 +47,4 @@ class SumPlayer(DeviceCore):
                 np.zeros(2 * beacon.length, np.complex64),
             ]
             self.transmit(np.concatenate(parts) * amplitude)
+        self.memory.keep(self.mapper)

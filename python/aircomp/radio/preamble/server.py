@@ -10,7 +10,7 @@ from ..records.diagnostics import Finding
 from ..records.logbook import Logbook
 from ..settings import RadioSettings
 from ..signals.beacon import RANGING, Arrival
-from .player import payload_room
+from .player import payload_gain, payload_room
 
 # How long a burst may sit in the buffers between the player's flowgraph and the server's.
 _LATENCY_S = 1.0
@@ -72,7 +72,7 @@ class PreambleServer(ServerCore):
             return ReceivedBurst(self.header(index, devices), np.zeros((1, 0), np.complex64))
         arrival, window = found
         start = round(arrival.position) + self.frame.beacon.length
-        weight = (devices / arrival.power) ** 0.5
+        weight = arrival.power**-0.5 / payload_gain(self.settings, self.roster.statuses[0].peak)
         return ReceivedBurst(self.header(index, devices), window, start, weight, arrival.offset)
 
     def _finding(self, arrivals: list[Arrival]) -> Finding:

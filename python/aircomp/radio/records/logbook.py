@@ -27,7 +27,7 @@ class Logbook:
         observer: Observer | None,
     ) -> None:
         out = Path(out).expanduser() if out else None
-        self._out, self._observer = out, observer
+        self.out, self._observer = out, observer
         self._recorder = None
         if out:
             out.mkdir(parents=True, exist_ok=True)
@@ -39,8 +39,8 @@ class Logbook:
             self._recorder = Recorder(out / "recording", settings)
 
     def add(self, table: str, rows: list[Row]) -> None:
-        if self._out:
-            with (self._out / f"{table}.csv").open("a", newline="", encoding="utf-8") as file:
+        if self.out:
+            with (self.out / f"{table}.csv").open("a", newline="", encoding="utf-8") as file:
                 writer = csv.writer(file, lineterminator="\n")
                 if file.tell() == 0:
                     writer.writerow(rows[0])

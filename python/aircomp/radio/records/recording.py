@@ -18,6 +18,7 @@ from ...runtime.own_code import names_code
 from ...schemes.catalogue import find_scheme
 from ..bursts.pdus import Header
 from ..bursts.reception import ReceivedBurst, Reception
+from ..control.messages import MAX_MODEL_VALUES
 from ..settings import ControlSettings, RadioSettings
 
 _EXTENSION = {"name": "aircomp", "version": "1.0.0", "optional": True}
@@ -29,6 +30,7 @@ class RecordedRound(BaseModel, allow_inf_nan=False):
 
     settings: RadioSettings
     scale: float
+    values: int = Field(default=0, ge=0, le=MAX_MODEL_VALUES)
     aggregate_crc32: int
 
 
@@ -58,7 +60,10 @@ class Recorder:
                 file.write(burst.window.T.tobytes())  # SigMF interleaves the channels
         given = self._settings
         about = RecordedRound.model_construct(
-            settings=given, scale=reception.scale, aggregate_crc32=checksum(aggregate)
+            settings=given,
+            scale=reception.scale,
+            values=reception.values,
+            aggregate_crc32=checksum(aggregate),
         )
         recording = SigMFFile(
             data_file=data,
@@ -119,7 +124,7 @@ def read_recording(path: Path, scheme: str | None) -> tuple[RecordedRound, Recep
             f" if you trust it, add --scheme {shlex.quote(recorded)}"
         )
     with _blaming(path):
-        entry["settings"]["scheme"] = scheme or recorded
+        entry["settings"] = _for_receiving(entry["settings"], scheme or recorded)
         about = RecordedRound.model_validate(entry)
         samples = recording.read_samples().reshape(recording.sample_count, -1).T
         if len(samples) != about.settings.antennas:
@@ -129,7 +134,13 @@ def read_recording(path: Path, scheme: str | None) -> tuple[RecordedRound, Recep
         bursts = [_read_burst(notes, samples) for notes in recording.get_annotations()]
         bursts.sort(key=lambda burst: burst.header["index"])
         _require_one_round([burst.header for burst in bursts])
-    return about, Reception(bursts, about.scale)
+    return about, Reception(bursts, about.scale, about.values)
+
+
+def _for_receiving(settings: dict[str, Any], scheme: str) -> dict[str, Any]:
+    """Without the parts that acted before the samples were recorded, which may be Python's."""
+    names = set(RadioSettings.names({"scheme": scheme})) - {"amplifier", "impairments"}
+    return {name: settings[name] for name in settings.keys() & names} | {"scheme": scheme}
 
 
 class _ForeignError(Exception):

@@ -13,6 +13,7 @@ from ...runtime.pdu import read_pdu
 from ..bursts.pipeline import Pipeline
 from ..bursts.reception import Reception
 from ..configure import new_ends
+from ..memory import NodeMemory
 from ..settings import RadioSettings
 from .recording import checksum, read_recording, without_superseded
 
@@ -38,23 +39,28 @@ def replay(path: str | Path, scheme: str | None = None) -> Iterator[Replayed]:
     found = sorted([*path.glob(_PATTERN), *path.glob(f"recording/{_PATTERN}")])
     if path.is_dir() and not found:
         raise FileNotFoundError(f"{path} holds no SigMF recording; was the run made with `record`?")
-    for file in without_superseded(found) or [path]:
+    counted, memory = set(without_superseded(found) or [path]), NodeMemory()
+    for file in found or [path]:
         about, reception = read_recording(file, scheme)
-        metadata, aggregate = _receive(about.settings, reception)
-        yield Replayed(
-            file, metadata["round"], aggregate, checksum(aggregate) == about.aggregate_crc32
-        )
+        metadata, aggregate = _receive(about.settings, reception, memory)
+        if file in counted:  # the others have left their mark on a decoder's memory
+            yield Replayed(
+                file, metadata["round"], aggregate, checksum(aggregate) == about.aggregate_crc32
+            )
 
 
 def _receive(
-    settings: RadioSettings, reception: Reception
+    settings: RadioSettings, reception: Reception, memory: NodeMemory
 ) -> tuple[dict[str, Any], NDArray[np.float32]]:
     ends = new_ends(settings)
     source, last = _native.pdu_to_burst(), ends.receiver[-1]
     fed = (last, "gain") if ends.sends_gain else None
+    memory.begin(last, reception.bursts[0].header["round"])
     with Pipeline([source, *ends.receiver], "aggregate", fed) as pipeline:
         if ends.sends_gain:
             pipeline.post(last, "gain", reception.gain_pdu(settings.subcarriers))
         for pdu in reception.burst_pdus():
             pipeline.post(source, "burst", pdu)
-        return read_pdu(pipeline.take())
+        result = read_pdu(pipeline.take())
+    memory.keep(last)
+    return result

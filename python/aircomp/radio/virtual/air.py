@@ -8,18 +8,23 @@ each device's radio has the transmit gain that Power Control gives it.
 import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ... import _native
 from ...air.setup import AirSetup
+from ...settings.groups import WaveformSettings
 from ..bursts.pdus import Samples, chain_pdu, read_samples
 from ..bursts.pipeline import Pipeline
 from ..bursts.plan import plan_bursts
+from ..configure import encoder_of
+from ..settings import RadioSettings
 from ..signals.frame import TICK_S, Frame
 from .cable import Burst, Settled, Signal
 from .settings import VirtualSettings
+from .stages import Stages
 from .station import Station, Transmission
 
 Tap = Callable[[Station, Transmission], None]
@@ -61,7 +66,11 @@ class Air(ExitStack):
         self._uplink, self._downlink = _Direction(parts, channel), _Direction(parts, both_ways)
         control = _native.PowerLevels(_native.PowerSettings(**parts.power()))
         powers = map(control.relative_power, range(settings.devices))
-        self._header = plan_bursts(settings, 1)[0]
+        # Any scheme's header serves a MAC, and a user's encoder may not take a single value.
+        plain = RadioSettings(**settings.part(WaveformSettings), scheme="sgma")
+        free_phase = int(encoder_of(settings).free_phases)
+        self._header = plan_bursts(plain, 1)[0] | {"free_phase": free_phase}
+        self._stages = Stages(settings)
         self._frame = Frame(settings)
         self._gains = np.sqrt([1, *powers]) / settings.amplitude  # by radio
         self._margin = _MARGIN * settings.oversampling
@@ -141,11 +150,14 @@ class Air(ExitStack):
         first = math.floor(receiver.position(bursts[0].start_s)) - self._margin
         length = math.ceil(receiver.position(max(b.end_s for b in bursts))) + self._margin - first
         signals: dict[int, Samples] = {}
+        start = max(0, self._frame.samples(bursts[0].start_s - self._beacon_s))
         for burst in bursts:
             device = (burst.sender.number or receiver.number) - 1
+            if burst.sender.number:
+                sent = self._stages.sent(burst.samples, self._beacons, device, start)
+                burst = replace(burst, samples=sent)
             samples = receiver.tune_in(burst, first, length, self._gains[burst.sender.number])
             signals[device] = np.add(signals[device], samples) if device in signals else samples
-        start = max(0, self._frame.samples(bursts[0].start_s - self._beacon_s))
         entries = {
             "round": self._beacons,
             "devices": len(signals),
@@ -157,4 +169,9 @@ class Air(ExitStack):
             header = self._header | entries | {"device": device}
             mac.post(mac.source, "burst", chain_pdu(header, samples))
         faded = [read_samples(mac.take()) for _ in range(receiver.antennas)]
+        if receiver.number == 0:
+            faded = [
+                self._stages.received(row, self._beacons, antenna, start)
+                for antenna, row in enumerate(faded)
+            ]
         receiver.expect(first, np.stack(faded))

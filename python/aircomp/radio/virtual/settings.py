@@ -1,6 +1,6 @@
 """The settings of the simulated radios. Light to import."""
 
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
@@ -35,12 +35,17 @@ class HardwareSettings(Settings):
         default=12.0, ge=-40, le=100, description="Full scale over the expected received power."
     )
     latency: bool = Field(default=True, description="Give each radio unknown filter delays.")
+    linear: bool = Field(
+        default=True, description="Keep the devices' amplifiers linear, unless amplifier is given."
+    )
     frequency_hz: float = Field(
         default=915e6, ge=1e6, le=1e12, description="The carrier that all radios are tuned to."
     )
 
 
 class VirtualSettings(HardwareSettings, RadioSettings):
+    simulates_hardware: ClassVar[bool] = True
+
     def clock_errors(self) -> tuple[float, ...]:
         """In ppm. Unless they are given, the server is half as far off as the furthest device."""
         if given := self.clock_errors_ppm:
