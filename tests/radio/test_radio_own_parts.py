@@ -13,7 +13,7 @@ from support.radio import run_testbed, settings_in, table
 
 TOP_K = f"{Path(__file__).parents[2]}/examples/top_k.py:scheme"
 
-# Device k has a subcarrier to itself in each of three bursts, on which it sends the energy
+# Device k has a subcarrier to itself in each burst, on which it sends the energy
 # level × (k + 1) × the rounds in which it has sent.
 COUNTING = """
 import numpy as np
@@ -21,11 +21,12 @@ from gnuradio import aircomp
 
 class Counting(aircomp.Encoder):
     level: float = aircomp.setting(1.0, "Energy of a round.")
+    symbols: int = aircomp.setting(12, "Of a round.")
 
     def encode(self, values, round):
         sent = round.memory("sent", (len(values),))
         sent += 1
-        symbols = np.zeros((len(values), 12, round.subcarriers), complex)
+        symbols = np.zeros((len(values), self.symbols, round.subcarriers), complex)
         for row, device in enumerate(round.senders):
             symbols[row, :, 5 + 6 * device] = np.sqrt(self.level * (device + 1) * sent[row])
         return symbols
@@ -50,7 +51,7 @@ as_they_are = aircomp.Scheme(AsTheyAre(), Reading())
 telling = aircomp.Scheme(Telling(), Reading())
 analog = aircomp.AnalogScheme()
 """
-PLAIN = {"task": "lasso", "devices": 3, "channel": "awgn", "snr_db": 40, "burst_symbols": 4}
+PLAIN = {"task": "lasso", "devices": 3, "channel": "awgn", "snr_db": 40, "step": 1e-9}
 
 
 @pytest.fixture
@@ -68,23 +69,24 @@ def replayed(out, scheme):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_decoder_sees_unit_gains_and_memories_move_once_a_round(tmp_path, own):
     """Through a late burst, a device that dies and comes back, and a run that is resumed."""
-    given = PLAIN | {"scheme": own("scheme"), "level": 1e-4, "record": True, "step": 1e-9}
+    given = PLAIN | {"scheme": own("scheme"), "level": 1e-4, "symbols": 600, "averaging": "none"}
     given["faults"], out = "late:0@2,kill:1@3", tmp_path / "run"
-    run_testbed(out, rounds=4, **given)
-    run_testbed(out, resume=True, rounds=5, **given)
+    run_testbed(out, rounds=4, record=True, **given)
+    run_testbed(out, resume=True, rounds=5, record=True, **given)
     found = replayed(out, own("scheme"))
-    counts = [[1, 1, 1], [2, 2, 2], [3, 0, 3], [4, 0, 4], [5, 3, 5]]
+    counts = [[1, 1, 1], [2, 2, 2], [3, 0, 3], [4, 3, 4], [5, 4, 5]]  # a longer run plays 4 again
     np.testing.assert_allclose(found[:, :3] / [1e-4, 2e-4, 3e-4], counts, rtol=0.06, atol=0.02)
-    assert found[:, 3:].tolist() == [[3, 1], [3, 2], [2, 3], [2, 4], [3, 5]]
+    assert found[:, 3:].tolist() == [[3, 1], [3, 2], [2, 3], [3, 4], [3, 5]]
     assert [row["round"] for row in table(out / "rounds.csv")].count("2") == 2
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_loud_symbols_with_no_common_gain_arrive_unclipped(tmp_path, own):
+    """And a device whose only burst is late has not sent."""
     given = PLAIN | {"scheme": own("as_they_are"), "level": 1e4, "correction": False, "ppm": 0}
-    run_testbed(tmp_path / "run", rounds=1, record=True, latency=False, **given)
-    (found,) = replayed(tmp_path / "run", own("as_they_are"))
-    np.testing.assert_allclose(found[:3], [1e4, 2e4, 3e4], rtol=0.06)
+    run_testbed(tmp_path / "run", rounds=2, record=True, latency=False, faults="late:0@1", **given)
+    found = replayed(tmp_path / "run", own("as_they_are"))[:, :3] / [1e4, 2e4, 3e4]
+    np.testing.assert_allclose(found, [[0, 1, 1], [1, 2, 2]], atol=0.06)
 
 
 def test_top_k_learns_as_in_simulation(tmp_path):

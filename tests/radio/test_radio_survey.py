@@ -37,7 +37,7 @@ def test_a_sensor_keeps_its_reading_for_a_survey_and_refuses_other_edges():
     sensor.set_reading(12)
     gains = np.float32([1, 1, 0.5])
     for is_first_round, edges in (False, EDGES), (True, EDGES), (True, range(10, 41, 15)):
-        model = aircomp.make_pdu([is_first_round, *gains], round=1, task=_task(edges))
+        model = aircomp.make_pdu([is_first_round, True, *gains], round=1, task=_task(edges))
         sensor._post(pmt.intern("model"), model)
     with pytest.raises(aircomp.FlowgraphError, match="no survey with these edges"):
         aircomp.run(flowgraph, TIMEOUT_S)

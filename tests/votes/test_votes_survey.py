@@ -79,6 +79,26 @@ def test_unequal_or_compressed_sensors_are_counted_exactly(scheme, settings):
         assert_right(aircomp.survey(link, readings, EDGES), readings)
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"cell_radius_m": 55}, {"fading": "static"}, {"scheme": "sgma", "backoff_db": 1}],
+    ids=str,
+)
+def test_sensors_in_groups_are_counted_exactly(settings):
+    for sensors in 13, 30:
+        readings = np.random.default_rng(sensors).uniform(-10, 40, sensors)
+        readings[:2] = -10, 40
+        link = aircomp.Link(**{"scheme": "csc-mean", "devices": sensors} | settings)
+        assert_right(aircomp.survey(link, readings, EDGES), readings)
+
+
+def test_fifty_sensors_take_a_few_hundred_rounds():
+    readings = np.linspace(17, 33, 50)
+    result = aircomp.survey(aircomp.Link("csc-mean", devices=50), readings, EDGES)
+    assert_right(result, readings)
+    assert result.rounds < 500
+
+
 def survey_through(air, readings):
     answers, tally = Answers(readings, EDGES), Tally(len(readings), EDGES, 0.08)
     for number in range(1, 10**6):
@@ -102,9 +122,10 @@ def test_the_standard_error_holds_while_weights_drift_and_rounds_are_void():
     assert 0.4 < np.sqrt(np.mean(np.square(errors))) < 1.3
 
 
+@pytest.mark.parametrize("sensors", [12, 50])
 @pytest.mark.parametrize("limit", [0.5, 0.8, 0.9, 0.95, 1])
-def test_a_receiver_that_clips_gives_the_right_counts_or_none(limit):
-    readings, random = np.linspace(-10, 40, 12), np.random.default_rng(1)
+def test_a_receiver_that_clips_gives_the_right_counts_or_none(limit, sensors):
+    readings, random = np.linspace(-10, 40, sensors), np.random.default_rng(1)
 
     def air(update, _):
         return np.clip(update.mean(axis=0) + random.normal(0, 0.1, update.shape[1]), -limit, limit)

@@ -42,6 +42,12 @@ class NodeMemory:
         if self._file and self._after:
             self._write(self._file)
 
+    def undo(self) -> None:
+        """After a try that was kept, and then came too late for the radio."""
+        had_any, self._after = bool(self._after), self._before
+        if self._file and had_any:
+            self._write(self._file)
+
     def _write(self, file: Path) -> None:
         arrays = {f"before/{name}": array for name, array in self._before.items()}
         arrays |= {f"after/{name}": array for name, array in self._after.items()}

@@ -17,8 +17,8 @@ from .settings import RadioSettings
 class survey_server(Surveyor):
     """Takes the Learner's place at a `server_node`, and is `survey_block` without the sensors.
 
-    In: `aggregate`. Out: the results, and `model`: a value that is 1 in a survey's first round, and
-    then each sensor's gain.
+    In: `aggregate`. Out: the results, and `model`: a value that is 1 in a survey's first round, one
+    that is 1 if the sensors answer in groups, and then each sensor's gain.
 
     Args:
         report: is called with each survey.
@@ -49,7 +49,7 @@ class survey_server(Surveyor):
 
     def _ask(self) -> None:
         about = {"round": self._round, "update_size": self._tally.size}
-        model = [self._round == self._first_round, *self._tally.gains]
+        model = [self._round == self._first_round, self._tally.in_groups, *self._tally.gains]
         self.publish("model", make_pdu(model, task=self._task, **about))
 
     def _report(self, result: Survey) -> None:
@@ -80,9 +80,9 @@ class survey_sensor(MessageBlock):
             raise ValueError("the ends don't match: the server runs no survey with these edges")
         if model[0]:
             self._answers = self._next_answers
-        update = self._answers.update(model[1:], about["round"])
+        update = self._answers.update(model[2:], about["round"], bool(model[1]))
         self.publish("update", update_pdu(update, about["round"], self._device))
 
 
 def _task(edges: ArrayLike) -> str:
-    return f"balanced survey {zlib.crc32(checked_edges(edges).astype('<f8').tobytes()):08x}"
+    return f"grouped survey {zlib.crc32(checked_edges(edges).astype('<f8').tobytes()):08x}"

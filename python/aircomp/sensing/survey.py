@@ -13,18 +13,23 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..link.link import Link
 from .survey_answers import (
+    CHECKS,
     Answers,
     Doubles,
     both_copies,
     checked_edges,
     codes,
     edge_index,
+    group_count,
+    hadamard,
     known_answers,
+    reading_scale,
     require_countable,
 )
 from .survey_balance import LEAST_GAIN, NOTHING, Balance
 
 STANDARD_ERROR = 0.08  # in sensors; half a sensor is then over six of them
+_COARSEST_IN_GROUPS = 0.125  # above it, rounding each group's count would add up their errors
 _SIGMAS = 6
 _SIGMAS_OF_A_COUNT = 3  # below which it is taken for noise, lest that raise an alarm
 _SIGMAS_OF_A_MISS = 3.5  # above which the survey goes on, to tell noise from distortion
@@ -44,9 +49,9 @@ class Survey:
         edges: those of the histogram's bins.
         counts: for each edge, how many readings are at or above it.
         mean: the readings' mean. It isn't limited to the bins.
-        standard_error: the largest of any count before it was rounded, in sensors, with a sixth
-            of the worst that unequal weights can add. The mean's is at most this times the
-            edges' range, over the number of sensors.
+        standard_error: the largest of any count, or group's count, before it was rounded, in
+            sensors, with a sixth of the worst that unequal weights can add. The mean's is at most
+            this times the edges' range, over the number of sensors.
         rounds: how many were averaged.
     """
 
@@ -89,6 +94,9 @@ class Tally:
     """The server's part of one survey: `add` the mean of each round's `Answers` under `gains`.
 
     A void round's zeros give every sensor a weight of 0, so they count for nothing.
+
+    Attributes:
+        in_groups: as the `Answers` must be sent.
     """
 
     def __init__(self, sensors: int, edges: ArrayLike, standard_error: float) -> None:
@@ -99,7 +107,14 @@ class Tally:
         self._sensors, self._wanted_error = sensors, standard_error
         self._codes, self._known = codes(sensors), known_answers(sensors)
         self._chips = self._codes.shape[1]
-        values = self._chips + self._known.shape[1] + 1 + len(self.edges)
+        self.in_groups = standard_error <= _COARSEST_IN_GROUPS
+        self._groups = group_count(sensors, self.edges) if self.in_groups else 1
+        self._group_of = np.arange(sensors) % self._groups
+        self._members = np.bincount(self._group_of)
+        self._floors, self._span = reading_scale(self.edges, self._groups)
+        self._mean_share = self._span / float(np.ptp(self.edges))
+        self._first_answer = self._chips + CHECKS + 1
+        values = self._first_answer + len(self.edges) * self._groups
         self.size = 2 * values
         self._balance = Balance(sensors)
         self._sums, self._variances = np.zeros((2, values))
@@ -128,12 +143,18 @@ class Tally:
         # noise in the measured weights, and at worst all their differences from the mean.
         weights = self._balance.weights
         weight = max(weights.sum() / self._sensors, NOTHING)
-        variance = self._variances[self._chips :].max()
-        variance += self._variances[: self._chips].max() * self._sensors / self._chips
+        of_group, of_all = self._sum_variances()
+        variance = max(of_group, of_all * self._mean_share**2)
         noise = math.sqrt(variance) / (2 * weight)
-        error = noise + np.abs(weights - weight).sum() / (2 * weight * _SIGMAS)
+        imbalances = np.bincount(self._group_of, np.abs(weights - weight)) / (2 * weight * _SIGMAS)
+        error_of_all = math.sqrt(of_all) / (2 * weight) + imbalances.sum()
+        error = max(noise + imbalances.max(), error_of_all * self._mean_share)
         is_precise = self._rounds >= _LEAST_ROUNDS and error <= self._wanted_error
-        if is_precise and weight > NOTHING and (result := self._decode(weight, error)):
+        if (
+            is_precise
+            and weight > NOTHING
+            and (result := self._decode(weight, error, error_of_all))
+        ):
             return result
         if self._rounds in (max(_LEAST_ROUNDS, 2 * self._reviewed_rounds), _MOST_ROUNDS):
             self._review(variance)
@@ -141,6 +162,15 @@ class Tally:
         left = min(max(needed, _LEAST_ROUNDS), _MOST_ROUNDS) - self._rounds
         self._balance.aim(max(1, left / 2))
         return None
+
+    def _sum_variances(self) -> tuple[float, float]:
+        """The largest of a group's sum, and of a sum over all sensors."""
+        groups = self._groups
+        of_chips = np.sort(self._variances[: self._chips]) / self._chips
+        of_answers = self._variances[self._first_answer :].reshape(-1, groups).sum(axis=1)
+        # The codes of a group spread its answers over as many chips as there are groups, or more.
+        of_group = of_answers.max() / groups**2 + of_chips[-groups:].mean() * self._members[0]
+        return of_group, self._variances[self._chips :].max() + of_chips[-1] * self._sensors
 
     def _review(self, variance: float) -> None:
         """Gives up if the weakest sensor is too weak for the noise of the latest rounds."""
@@ -161,12 +191,19 @@ class Tally:
                 f" The weakest sensor, {weakest}, counts for at most {weight:.2g} of a sensor"
             )
 
-    def _decode(self, weight: float, error: float) -> Survey | None:
-        sensors, checks = self._sensors, self._known.shape[1]
-        counts = (self._sums[self._chips :] / weight + sensors) / 2
-        known, (scaled,), reaching = np.split(counts, [checks, checks + 1])
-        misses = known - (self._known.sum(axis=0) + sensors) / 2, reaching - np.rint(reaching)
-        miss = np.abs(np.concatenate(misses)).max()
+    def _decode(self, weight: float, error: float, error_of_all: float) -> Survey | None:
+        sensors, groups = self._sensors, self._groups
+        known, (scaled,), spread = np.split(
+            self._sums[self._chips :] / weight, [CHECKS, CHECKS + 1]
+        )
+        reaching = (spread.reshape(-1, groups) @ hadamard(groups) / groups + self._members) / 2
+        # The known answers are sums over all sensors, of which a group's miss is a share.
+        known_misses = (
+            (known - self._known.sum(axis=0))
+            / 2
+            * (error / max(error_of_all, NOTHING) if groups > 1 else 1)
+        )
+        miss = max(np.abs(known_misses).max(), np.abs(reaching - np.rint(reaching)).max())
         if miss > max(_SIGMAS * error, _HARMLESS_MISS):
             raise ValueError(
                 f"the link miscounts by {miss:.2g} sensors, as it doesn't add them up linearly."
@@ -175,11 +212,12 @@ class Tally:
         if miss > max(_SIGMAS_OF_A_MISS * self._wanted_error, _HARMLESS_MISS):
             return None
         counts = np.where(
-            reaching < _SIGMAS_OF_A_COUNT * error, 0, np.rint(reaching).clip(0, sensors)
+            reaching < _SIGMAS_OF_A_COUNT * error, 0, np.rint(reaching).clip(0, self._members)
         )
-        counts[0] = sensors
-        mean = self.edges[0] + np.ptp(self.edges) * np.clip(scaled / sensors, 0, 1)
-        falling = np.minimum.accumulate(counts).astype(np.int64)
+        counts[0] = self._members
+        falling = np.minimum.accumulate(counts).sum(axis=1).astype(np.int64)
+        floor = -np.diff(falling[:-1], append=0) @ self._floors / sensors
+        mean = min(floor + self._span * np.clip((scaled / sensors + 1) / 2, 0, 1), self.edges[-1])
         return Survey(self.edges, falling, float(mean), error, self._rounds)
 
 
@@ -198,6 +236,6 @@ def survey(
     tally = Tally(sensors, edges, standard_error)
     while True:
         number = link.round + 1
-        aggregate = link(answers.update(tally.gains, number))
+        aggregate = link(answers.update(tally.gains, number, tally.in_groups))
         if result := tally.add(aggregate, number, link.kind):
             return result

@@ -4,6 +4,9 @@ A sensor's row has its code, the answers that the server knows, its reading, and
 the histogram whether the reading reaches it. Each is sent twice, in places and with signs that all
 sensors draw alike for each round. So a sensor's signal is random whatever its reading, and its
 amplifier and channel treat its code as they treat its answers.
+
+Many sensors are counted in groups, which share the air under codes of their own. A group's count
+needs only its own sensors' weights to be right, which takes far fewer rounds than all at once.
 """
 
 from functools import lru_cache
@@ -15,8 +18,11 @@ Doubles = NDArray[np.float64]
 Floats = NDArray[np.float32]
 
 MOST_SENSORS = 4096
+CHECKS = 4
 _MOST_EDGES = 10_000
 _SHORTEST_CODE = 8
+_SMALLEST_GROUP = 6
+_MOST_GROWTH = 3  # of a row, by its groups
 
 
 class Answers:
@@ -27,22 +33,57 @@ class Answers:
         column = _checked_readings(readings, steps, first_sensor)[:, None]
         self.sensors = range(first_sensor, first_sensor + len(column))
         require_countable(self.sensors.stop)
-        scaled = (column - steps[0]) / np.ptp(steps)
-        self._own = 2 * np.hstack([scaled, column >= steps]).astype(np.float32) - 1
-        self._rows, self._among = self._own, 0
+        self._column, self._edges = column, steps
+        self._among = 0, True
 
-    def update(self, gains: Floats, round_number: int) -> Floats:
+    def update(self, gains: Floats, round_number: int, in_groups: bool = True) -> Floats:
         """A row for each of these sensors. The server's `gains` are those of all sensors."""
         mine = slice(self.sensors.start, self.sensors.stop)
-        if self._among != len(gains):
-            self._among = len(gains)
-            known = codes(self._among)[mine], known_answers(self._among)[mine]
-            self._rows = np.hstack([*known, self._own])
+        if self._among != (len(gains), in_groups):
+            self._among = len(gains), in_groups
+            self._rows = self._new_rows(len(gains), in_groups)
         order, signs = _shuffle(2 * self._rows.shape[1], round_number)
         update: Floats = self._rows.take(order // 2, axis=1)
         update *= signs
         update *= gains[mine, None]
         return update
+
+    def _new_rows(self, sensors: int, in_groups: bool) -> Floats:
+        edges, mine = self._edges, np.array(self.sensors)
+        groups = group_count(sensors, edges) if in_groups else 1
+        reaches = self._column >= edges
+        floors, span = reading_scale(edges, groups)
+        scaled = (self._column - floors[reaches[:, :-1].sum(axis=1, keepdims=True) - 1]) / span
+        answers = np.where(reaches, np.float32(1), np.float32(-1))
+        spread = answers[:, :, None] * hadamard(groups)[mine % groups, None]
+        known = codes(sensors)[mine], known_answers(sensors)[mine]
+        reading = 2 * scaled.astype(np.float32) - 1
+        return np.hstack([*known, reading, spread.reshape(len(mine), -1)])
+
+
+def group_count(sensors: int, edges: Doubles) -> int:
+    """The power of 2 that takes the least airtime, if all values are equally noisy."""
+    chips = _code_length(sensors)
+
+    def size(groups: int) -> int:
+        return chips + CHECKS + 1 + len(edges) * groups
+
+    def airtime(groups: int) -> float:
+        of_the_mean = (reading_scale(edges, groups)[1] / np.ptp(edges)) ** 2
+        return size(groups) * (1 + sensors / chips) * max(1 / groups, float(of_the_mean))
+
+    powers = (1 << bits for bits in range(max(1, ((sensors - 1) // _SMALLEST_GROUP).bit_length())))
+    return min((each for each in powers if size(each) <= _MOST_GROWTH * size(1)), key=airtime)
+
+
+def reading_scale(edges: Doubles, groups: int) -> tuple[Doubles, float]:
+    """For each bin the reading that is sent as −1, and how much more is sent as +1.
+
+    Groups are counted exactly, so that a reading's place within its bin is enough for the mean.
+    """
+    if groups == 1:
+        return np.full(len(edges) - 1, edges[0]), float(np.ptp(edges))
+    return edges[:-1], float(np.diff(edges).max())
 
 
 def both_copies(aggregate: ArrayLike, round_number: int) -> Doubles:
@@ -53,18 +94,26 @@ def both_copies(aggregate: ArrayLike, round_number: int) -> Doubles:
     return values.reshape(-1, 2).T
 
 
-@lru_cache(maxsize=1)
 def codes(sensors: int) -> Floats:
-    """Orthogonal rows of ±1, from a Hadamard matrix."""
+    return hadamard(_code_length(sensors))[:sensors]
+
+
+@lru_cache(maxsize=2)
+def hadamard(size: int) -> Floats:
+    """Orthogonal rows of ±1. The size is a power of 2."""
     matrix = np.ones((1, 1), np.float32)
-    while len(matrix) < max(sensors, _SHORTEST_CODE):
+    while len(matrix) < size:
         matrix = np.block([[matrix, matrix], [matrix, -matrix]])
-    return matrix[:sensors]
+    return matrix
+
+
+def _code_length(sensors: int) -> int:
+    return max(1 << (sensors - 1).bit_length(), _SHORTEST_CODE)
 
 
 def known_answers(sensors: int) -> Floats:
     """All, most and some sensors say yes, and then all say a half: a test of linearity."""
-    is_yes = np.random.default_rng(0).random((sensors, 4)) < [1, 0.85, 0.65, 1]
+    is_yes = np.random.default_rng(0).random((sensors, CHECKS)) < [1, 0.85, 0.65, 1]
     return np.asarray(np.where(is_yes, 1, -1) * [1, 1, 1, 0.5], np.float32)
 
 

@@ -135,5 +135,5 @@ class survey_block(Surveyor):
 
     def _ask(self) -> None:
         self.publish("model", make_pdu([], round=self._round))
-        update = self._answers.update(self._tally.gains, self._round)
+        update = self._answers.update(self._tally.gains, self._round, self._tally.in_groups)
         self.publish("update", update_pdu(update, self._round))

@@ -70,6 +70,8 @@ class BeaconDevice(DeviceCore):
         events = pmt.dict_ref(pmt.cdr(message), pmt.intern("event_code"), pmt.PMT_NIL)
         for event, count in _EVENTS.items():
             self.health[count] += pmt.list_has(events, pmt.intern(event))
+        if pmt.list_has(events, pmt.intern("time_error")):
+            self.memory.undo()
 
     def on_capture(self, pdu: Pmt) -> None:
         entries, window = read_capture(pdu)
