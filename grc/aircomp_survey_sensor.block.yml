@@ -1,5 +1,5 @@
 id: aircomp_survey_sensor
-label: Survey Reading (Device)
+label: Survey Reading
 category: '[AirComp]/Radios'
 flags: [python]
 

@@ -11,6 +11,7 @@ from unittest import mock
 import numpy as np
 import pmt
 import pytest
+import yaml
 from gnuradio import aircomp, gr
 from gnuradio.aircomp import _native
 from gnuradio.aircomp.air.settings import PowerSettings
@@ -446,3 +447,16 @@ def test_a_blank_means_none(name, drop):
     assert [arguments(blank)[1][key] for key in optional] == [
         arguments(drop(name))[1][key] for key in optional
     ]
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("stored").glob("*.grc")), ids=lambda path: path.stem)
+def test_a_flowgraph_that_an_earlier_release_saved_opens_whole(path, platform):
+    flowgraph = platform.make_flow_graph(str(path))
+    assert not flowgraph.get_error_messages()
+    for saved in yaml.safe_load(path.read_bytes())["blocks"]:
+        block = flowgraph.get_block(saved["name"])
+        assert saved["parameters"].items() <= block.export_data()["parameters"].items()
+        if block.key == "aircomp_link":
+            assert construct(block)._link.settings == aircomp.Link().settings
+        if block.key == "aircomp_learning":
+            assert flowgraph.namespace[block.name] == aircomp.LearningSettings(evaluate_every=1)
