@@ -449,7 +449,9 @@ def test_a_blank_means_none(name, drop):
     ]
 
 
-@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("stored").glob("*.grc")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).with_name("stored").glob("*.grc")), ids=lambda path: path.stem
+)
 def test_a_flowgraph_that_an_earlier_release_saved_opens_whole(path, platform):
     flowgraph = platform.make_flow_graph(str(path))
     assert not flowgraph.get_error_messages()
