@@ -34,6 +34,8 @@ def with_measured(keywords: Mapping[str, Any], waveform: _native.Waveform) -> di
         return rest
     if is_from_python(source) and not isinstance(source, Handed):
         raise ValueError("responses: this run's were given in Python; give them again")
+    if not (isinstance(source, Handed) or Path(source).expanduser().is_file()):
+        raise ValueError(f"responses: there is no file {source}")
     stamp = 0 if isinstance(source, Handed) else Path(source).expanduser().stat().st_mtime_ns
     grid = waveform.subcarriers, waveform.fft_size, waveform.oversampling, waveform.sample_rate
     frequencies = () if frequencies_hz is None else tuple(np.ravel(frequencies_hz))
