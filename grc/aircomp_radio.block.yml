@@ -161,8 +161,8 @@ parameters:
   category: Sum Player
   dtype: string
   default: epa
-  options: [awgn, flat, rician, epa, eva, etu]
-  option_labels: [AWGN, Flat Rayleigh, Flat Rician, EPA, EVA, ETU]
+  options: [awgn, flat, rician, epa, eva, etu, tdl-a, tdl-b, tdl-c, tdl-d, tdl-e]
+  option_labels: [AWGN, Flat Rayleigh, Flat Rician, EPA, EVA, ETU, TDL-A, TDL-B, TDL-C, TDL-D, TDL-E]
   hide: part
 - id: snr_db
   label: SNR (dB)

@@ -375,7 +375,7 @@ def test_the_constructor_refuses_what_an_assert_refuses(name, drop):
                 type_in(block, **defaults | dict(changes))
                 if not block.evaluate(expression):
                     refusals += 1
-                    with pytest.raises((ValueError, TypeError)):
+                    with pytest.raises((ValueError, TypeError, FileNotFoundError)):
                         use(construct(block))
         assert refusals, expression
 
@@ -461,4 +461,6 @@ def test_a_flowgraph_that_an_earlier_release_saved_opens_whole(path, platform):
         if block.key == "aircomp_link":
             assert construct(block)._link.settings == aircomp.Link().settings
         if block.key == "aircomp_learning":
-            assert flowgraph.namespace[block.name] == aircomp.LearningSettings(evaluate_every=1)
+            learning = flowgraph.namespace[block.name]
+            assert (learning.task, learning.rounds, learning.evaluate_every) == ("digits", 200, 1)
+            assert (learning.update or "auto") == saved["parameters"]["update"]

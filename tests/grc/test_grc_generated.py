@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import get_args
 
 import pytest
 import yaml
@@ -10,6 +11,7 @@ from gnuradio.aircomp import _native
 from gnuradio.aircomp.air.amplifiers import AMPLIFIERS
 from gnuradio.aircomp.air.impairments import IMPAIRMENTS
 from gnuradio.aircomp.link.settings import LinkSettings
+from gnuradio.aircomp.settings.groups import Channel
 from gnuradio.aircomp.settings.ranges import limits_of
 
 ROOT = Path(__file__).parents[2]
@@ -80,6 +82,8 @@ def compiled(name, value):
         return _native.Waveform(**small | large | given)
     if name in ("delays_s", "powers_db"):
         given = {"channel": "custom", "delays_s": [0], "powers_db": [0], name: [value]}
+    if name == "delay_spread_s":
+        waveform, given["channel"] = _native.Waveform(sample_rate=1e3), "tdl-a"
     if name == "distances_m":
         given = {name: [value]}
     if name == "devices":
@@ -118,11 +122,7 @@ def test_a_declared_limit_is_the_compiled_one(name, kind, limit):
         aircomp.Link(**{name: outside})
 
 
-def test_the_declared_channels_are_the_compiled_ones():
-    with pytest.raises(ValueError, match="awgn") as refusal:
-        _native.fading_mac(channel="?")
-    declared = LinkSettings.model_fields["channel"].annotation.__args__
-    assert set(re.findall(r"[\w-]+", str(refusal.value))) - set(declared) <= {
-        *("channel", "must", "be", "one", "of", "or", "not")
-    }
-    assert all(channel in str(refusal.value) for channel in declared)
+@pytest.mark.parametrize("channel", sorted({*get_args(Channel)} - {"measured"}))
+def test_a_declared_channel_is_a_compiled_one(channel):
+    paths = {"delays_s": [0], "powers_db": [0]} if channel == "custom" else {}
+    assert aircomp.Air(channel=channel, **paths).response(1).any()

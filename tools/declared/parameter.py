@@ -56,7 +56,7 @@ class Parameter:
 
     `changes` are the template's own keys of the parameter. They may also give its `face`, if it
     shows on the block "always" or "if set"; another `shown`; cases that are `exempt` from its
-    range; fewer `choices`; and further ones with their labels, as `also`.
+    range; its `choices`, or all `but` some; and further ones with their labels, as `also`.
     """
 
     def __init__(self, name: str, field: FieldInfo, default: Any, changes: dict[str, Any]) -> None:
@@ -84,6 +84,8 @@ class Parameter:
             return {task: (task, task) for task in TASK_NAMES}
         labels = self._declared["choice_labels"]
         choices = self._changes.pop("choices", choices_of(self.name, self._field))
+        left_out = self._changes.pop("but", ())
+        choices = [choice for choice in choices if choice not in left_out]
         words = {choice: (labels.get(choice, choice_label(choice)), choice) for choice in choices}
         words |= {word: (label, word) for word, label in self._changes.pop("also", {}).items()}
         is_open = words and self._default in (None, AUTO)

@@ -30,7 +30,7 @@ parameters:
 - {setting: key_folder, dtype: dir_select}
 - setting: channel
   dtype: string
-  choices: [awgn, flat, rician, epa, eva, etu]
+  but: [custom, measured]
   category: Sum Player
 - {setting: snr_db, default: null, category: Sum Player}
 
