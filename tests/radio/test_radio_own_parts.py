@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gnuradio import aircomp
+from gnuradio import aircomp, blocks, gr
 from gnuradio.aircomp.radio.memory import NodeMemory
 from gnuradio.aircomp.radio.virtual.settings import VirtualSettings
 from gnuradio.aircomp.radio.virtual.stages import Stages
 from safetensors.numpy import load_file
+from support.flowgraphs import TIMEOUT_S
 from support.radio import run_testbed, settings_in, table
 
 TOP_K = f"{Path(__file__).parents[2]}/examples/top_k.py:scheme"
@@ -96,6 +97,33 @@ def test_top_k_learns_as_in_simulation(tmp_path):
     owed = load_file(tmp_path / "run/memory/device-0.safetensors")["after/memory.owed"]
     assert np.mean(owed == 0) >= 0.1
     assert {row["limited_samples"] for row in table(tmp_path / "run/devices.csv")} == {"0"}
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_played_sum_gives_what_its_simulation_does(tmp_path):
+    link = {"scheme": TOP_K, "keep": 0.1, "sample_rate": 1e6, "transmit_level_db": -6}
+    settings, learning = (
+        settings_in(tmp_path, **link),
+        aircomp.LearningSettings(devices=2, rounds=2),
+    )
+    flowgraph, simulated = gr.top_block(), blocks.message_debug()
+    player, server = aircomp.sum_player(settings), aircomp.preamble_server(settings, tmp_path, True)
+    learner, devices = aircomp.learner(learning), aircomp.edge_devices(learning)
+    flowgraph.connect(player, server)
+    for source, port, sink in [
+        (learner, "model", server),
+        (server, "aggregate", learner),
+        (player, "model", devices),
+        (devices, "update", player),
+    ]:
+        flowgraph.msg_connect(source, port, sink, port)
+    flowgraph.msg_connect(player, "simulated", simulated, "store")
+    aircomp.run(flowgraph, TIMEOUT_S)
+    rounds = list(aircomp.replay(tmp_path, TOP_K))
+    assert len(rounds) == 2
+    for number, each in enumerate(rounds):
+        _, wanted = aircomp.read_pdu(simulated.get_message(number))
+        assert np.linalg.norm(each.aggregate - wanted) < 0.02 * np.linalg.norm(wanted)
 
 
 def test_side_information_is_refused(tmp_path, own):

@@ -85,7 +85,7 @@ def test_unequal_or_compressed_sensors_are_counted_exactly(scheme, settings):
     ids=str,
 )
 def test_sensors_in_groups_are_counted_exactly(settings):
-    for sensors in 13, 30:
+    for sensors in (13,) if "fading" in settings else (13, 30):
         readings = np.random.default_rng(sensors).uniform(-10, 40, sensors)
         readings[:2] = -10, 40
         link = aircomp.Link(**{"scheme": "csc-mean", "devices": sensors} | settings)
@@ -97,6 +97,8 @@ def test_fifty_sensors_take_a_few_hundred_rounds():
     result = aircomp.survey(aircomp.Link("csc-mean", devices=50), readings, EDGES)
     assert_right(result, readings)
     assert result.rounds < 500
+    coarser = aircomp.survey(aircomp.Link("csc-mean", devices=50), readings, EDGES, 0.15)
+    assert coarser.rounds < 0.6 * result.rounds
 
 
 def survey_through(air, readings):

@@ -24,7 +24,9 @@ from .survey_answers import (
     hadamard,
     known_answers,
     reading_scale,
+    relative_airtime,
     require_countable,
+    row_length,
 )
 from .survey_balance import LEAST_GAIN, NOTHING, Balance
 
@@ -104,17 +106,22 @@ class Tally:
             raise ValueError(f"standard_error must be above 0, not {standard_error}")
         require_countable(sensors)
         self.edges = checked_edges(edges)
-        self._sensors, self._wanted_error = sensors, standard_error
+        self._sensors = sensors
         self._codes, self._known = codes(sensors), known_answers(sensors)
         self._chips = self._codes.shape[1]
-        self.in_groups = standard_error <= _COARSEST_IN_GROUPS
-        self._groups = group_count(sensors, self.edges) if self.in_groups else 1
+        groups, finer = group_count(sensors, self.edges), min(standard_error, _COARSEST_IN_GROUPS)
+        self.in_groups = (
+            relative_airtime(sensors, self.edges, groups) <= (finer / standard_error) ** 2
+        )
+        self._groups, self._wanted_error = (
+            (groups, finer) if self.in_groups else (1, standard_error)
+        )
         self._group_of = np.arange(sensors) % self._groups
         self._members = np.bincount(self._group_of)
         self._floors, self._span = reading_scale(self.edges, self._groups)
         self._mean_share = self._span / float(np.ptp(self.edges))
         self._first_answer = self._chips + CHECKS + 1
-        values = self._first_answer + len(self.edges) * self._groups
+        values = row_length(sensors, self.edges, self._groups)
         self.size = 2 * values
         self._balance = Balance(sensors)
         self._sums, self._variances = np.zeros((2, values))
@@ -207,7 +214,7 @@ class Tally:
         if miss > max(_SIGMAS * error, _HARMLESS_MISS):
             raise ValueError(
                 f"the link miscounts by {miss:.2g} sensors, as it doesn't add them up linearly."
-                " Something clips: a bound under 1, the receiver, or too low an SNR"
+                " Something clips: a bound under 1, the encoder, the receiver, or too low an SNR"
             )
         if miss > max(_SIGMAS_OF_A_MISS * self._wanted_error, _HARMLESS_MISS):
             return None

@@ -62,18 +62,22 @@ class Answers:
 
 
 def group_count(sensors: int, edges: Doubles) -> int:
-    """The power of 2 that takes the least airtime, if all values are equally noisy."""
-    chips = _code_length(sensors)
-
-    def size(groups: int) -> int:
-        return chips + CHECKS + 1 + len(edges) * groups
-
-    def airtime(groups: int) -> float:
-        of_the_mean = (reading_scale(edges, groups)[1] / np.ptp(edges)) ** 2
-        return size(groups) * (1 + sensors / chips) * max(1 / groups, float(of_the_mean))
-
+    """The power of 2 that takes the least airtime."""
     powers = (1 << bits for bits in range(max(1, ((sensors - 1) // _SMALLEST_GROUP).bit_length())))
-    return min((each for each in powers if size(each) <= _MOST_GROWTH * size(1)), key=airtime)
+    longest = _MOST_GROWTH * row_length(sensors, edges, 1)
+    fitting = (groups for groups in powers if row_length(sensors, edges, groups) <= longest)
+    return min(fitting, key=lambda groups: relative_airtime(sensors, edges, groups))
+
+
+def row_length(sensors: int, edges: Doubles, groups: int) -> int:
+    return _code_length(sensors) + CHECKS + 1 + len(edges) * groups
+
+
+def relative_airtime(sensors: int, edges: Doubles, groups: int) -> float:
+    """Over that without groups, for one standard error, if all values are equally noisy."""
+    of_the_mean = float(reading_scale(edges, groups)[1] / np.ptp(edges)) ** 2
+    growth = row_length(sensors, edges, groups) / row_length(sensors, edges, 1)
+    return growth * max(1 / groups, of_the_mean)
 
 
 def reading_scale(edges: Doubles, groups: int) -> tuple[Doubles, float]:
