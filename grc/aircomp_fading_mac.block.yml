@@ -86,6 +86,18 @@ parameters:
   dtype: real
   default: '0'
   hide: ${ 'part' if channel != 'awgn' and fading == 'block' or doppler_hz != 0 else 'all' }
+- id: shadowing_db
+  label: Shadowing (dB)
+  dtype: real
+  default: '0'
+  hide: part
+- id: shadowing_each_round
+  label: Shadowing Each Round
+  dtype: bool
+  default: 'False'
+  options: ['False', 'True']
+  option_labels: ['No', 'Yes']
+  hide: ${ 'part' if shadowing_db > 0 or shadowing_each_round != False else 'all' }
 - id: antennas
   label: Antennas
   dtype: int
@@ -180,6 +192,7 @@ asserts:
 - ${ all(-300 <= each <= 300 for each in powers_db) }
 - ${ 0 <= fading_correlation <= 0.999999 }
 - ${ 0 <= doppler_hz }
+- ${ 0 <= shadowing_db <= 20 }
 - ${ 1 <= antennas <= 256 }
 - ${ 0 <= seed < 9223372036854775808 }
 - ${ 0 <= timing_jitter_s }
@@ -216,6 +229,8 @@ templates:
         fading=${ repr(fading) },
         fading_correlation=${fading_correlation},
         doppler_hz=${doppler_hz},
+        shadowing_db=${shadowing_db},
+        shadowing_each_round=${shadowing_each_round},
         antennas=${antennas},
         seed=${seed},
         timing_error_s=${timing_error_s or []},
@@ -235,6 +250,7 @@ templates:
   - set_delay_spread_s(${delay_spread_s or None})
   - set_fading_correlation(${fading_correlation})
   - set_doppler_hz(${doppler_hz})
+  - set_shadowing_db(${shadowing_db})
   - set_timing_error_s(${timing_error_s or []})
   - set_timing_jitter_s(${timing_jitter_s})
   - set_carrier_offset_hz(${carrier_offset_hz or []})

@@ -113,6 +113,19 @@ parameters:
   default: '0'
   hide: ${ 'part' if channel != 'awgn' and fading == 'block' and scheme not in ('ideal-mean', 'ideal-majority')
     or doppler_hz != 0 else 'all' }
+- id: shadowing_db
+  label: Shadowing (dB)
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or shadowing_db != 0 else 'all' }
+- id: shadowing_each_round
+  label: Shadowing Each Round
+  dtype: bool
+  default: 'False'
+  options: ['False', 'True']
+  option_labels: ['No', 'Yes']
+  hide: ${ 'part' if shadowing_db > 0 and scheme not in ('ideal-mean', 'ideal-majority') or shadowing_each_round
+    != False else 'all' }
 - id: antennas
   label: Antennas
   dtype: raw
@@ -238,6 +251,34 @@ parameters:
   option_labels: ['No', 'Yes']
   hide: ${ 'part' if timing_jitter_s and scheme not in ('ideal-mean', 'ideal-majority') or csi_sees_jitter
     != False else 'all' }
+- id: dac_bits
+  label: DAC Bits
+  category: Impairments
+  dtype: raw
+  default: None
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or dac_bits is not None else 'all'
+    }
+- id: dac_headroom_db
+  label: DAC Headroom (dB)
+  category: Impairments
+  dtype: raw
+  default: None
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or dac_headroom_db is not None else
+    'all' }
+- id: clock_offset_ppm
+  label: Clock Offset (ppm)
+  category: Impairments
+  dtype: real_vector
+  default: '[]'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or len(clock_offset_ppm) else 'all'
+    }
+- id: clock_spread_ppm
+  label: Clock Spread (ppm)
+  category: Impairments
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or clock_spread_ppm != 0 else 'all'
+    }
 - id: iq_gain_db
   label: IQ Gain (dB)
   category: Impairments
@@ -250,6 +291,101 @@ parameters:
   dtype: real
   default: '0'
   hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or iq_phase_deg != 0 else 'all' }
+- id: leakage_dbc
+  label: Carrier Leakage (dBc)
+  category: Impairments
+  dtype: raw
+  default: None
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or leakage_dbc is not None else 'all'
+    }
+- id: phase_noise_offsets_hz
+  label: Phase Noise Offsets (Hz)
+  category: Impairments
+  dtype: real_vector
+  default: '[]'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or len(phase_noise_offsets_hz) else
+    'all' }
+- id: phase_noise_dbc_hz
+  label: Phase Noise (dBc/Hz)
+  category: Impairments
+  dtype: real_vector
+  default: '[]'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or len(phase_noise_dbc_hz) else 'all'
+    }
+- id: interferer
+  label: Interferer
+  category: Impairments
+  dtype: string
+  default: ''
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or interferer != '' else 'all' }
+- id: sir_db
+  label: SIR (dB)
+  category: Impairments
+  dtype: real
+  default: '10'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or sir_db != 10 else 'all' }
+- id: interferer_offset_hz
+  label: Interferer's Offset (Hz)
+  category: Impairments
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or interferer_offset_hz != 0 else
+    'all' }
+- id: interferer_bandwidth_hz
+  label: Interferer's Bandwidth (Hz)
+  category: Impairments
+  dtype: raw
+  default: None
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or interferer_bandwidth_hz is not
+    None else 'all' }
+- id: rx_phase_noise_offsets_hz
+  label: Receiver's Phase Noise Offsets (Hz)
+  category: Impairments
+  dtype: real_vector
+  default: '[]'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or len(rx_phase_noise_offsets_hz)
+    else 'all' }
+- id: rx_phase_noise_dbc_hz
+  label: Receiver's Phase Noise (dBc/Hz)
+  category: Impairments
+  dtype: real_vector
+  default: '[]'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or len(rx_phase_noise_dbc_hz) else
+    'all' }
+- id: rx_iq_gain_db
+  label: Receiver's IQ Gain (dB)
+  category: Impairments
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or rx_iq_gain_db != 0 else 'all' }
+- id: rx_iq_phase_deg
+  label: Receiver's IQ Phase (°)
+  category: Impairments
+  dtype: real
+  default: '0'
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or rx_iq_phase_deg != 0 else 'all'
+    }
+- id: rx_leakage_db
+  label: Receiver's DC Offset (dB)
+  category: Impairments
+  dtype: raw
+  default: None
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or rx_leakage_db is not None else
+    'all' }
+- id: adc_bits
+  label: ADC Bits
+  category: Impairments
+  dtype: raw
+  default: None
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or adc_bits is not None else 'all'
+    }
+- id: adc_headroom_db
+  label: ADC Headroom (dB)
+  category: Impairments
+  dtype: raw
+  default: None
+  hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or adc_headroom_db is not None else
+    'all' }
 - id: backoff_db
   label: Back-off (dB)
   category: Amplifier
@@ -371,6 +507,8 @@ templates:
         fading=${ repr(fading) },
         fading_correlation=${fading_correlation},
         doppler_hz=${doppler_hz},
+        shadowing_db=${shadowing_db},
+        shadowing_each_round=${shadowing_each_round},
         antennas=${antennas},
         seed=${seed},
         repetitions=${repetitions},
@@ -388,8 +526,26 @@ templates:
         csi_error=${csi_error},
         csi_age_s=${csi_age_s},
         csi_sees_jitter=${csi_sees_jitter},
+        dac_bits=${dac_bits or None},
+        dac_headroom_db=${dac_headroom_db or None},
+        clock_offset_ppm=${clock_offset_ppm or []},
+        clock_spread_ppm=${clock_spread_ppm},
         iq_gain_db=${iq_gain_db},
         iq_phase_deg=${iq_phase_deg},
+        leakage_dbc=${leakage_dbc or None},
+        phase_noise_offsets_hz=${phase_noise_offsets_hz or []},
+        phase_noise_dbc_hz=${phase_noise_dbc_hz or []},
+        interferer=${interferer} or None,
+        sir_db=${sir_db},
+        interferer_offset_hz=${interferer_offset_hz},
+        interferer_bandwidth_hz=${interferer_bandwidth_hz or None},
+        rx_phase_noise_offsets_hz=${rx_phase_noise_offsets_hz or []},
+        rx_phase_noise_dbc_hz=${rx_phase_noise_dbc_hz or []},
+        rx_iq_gain_db=${rx_iq_gain_db},
+        rx_iq_phase_deg=${rx_iq_phase_deg},
+        rx_leakage_db=${rx_leakage_db or None},
+        adc_bits=${adc_bits or None},
+        adc_headroom_db=${adc_headroom_db or None},
         backoff_db=${backoff_db or None},
         amplifier=${amplifier},
         smoothness=${smoothness},
@@ -420,6 +576,8 @@ templates:
         'fading': ${ repr(fading) },
         'fading_correlation': ${fading_correlation},
         'doppler_hz': ${doppler_hz},
+        'shadowing_db': ${shadowing_db},
+        'shadowing_each_round': ${shadowing_each_round},
         'antennas': ${antennas},
         'timing_error_s': ${timing_error_s or []},
         'timing_jitter_s': ${timing_jitter_s},
@@ -428,8 +586,26 @@ templates:
         'csi_error': ${csi_error},
         'csi_age_s': ${csi_age_s},
         'csi_sees_jitter': ${csi_sees_jitter},
+        'dac_bits': ${dac_bits or None},
+        'dac_headroom_db': ${dac_headroom_db or None},
+        'clock_offset_ppm': ${clock_offset_ppm or []},
+        'clock_spread_ppm': ${clock_spread_ppm},
         'iq_gain_db': ${iq_gain_db},
         'iq_phase_deg': ${iq_phase_deg},
+        'leakage_dbc': ${leakage_dbc or None},
+        'phase_noise_offsets_hz': ${phase_noise_offsets_hz or []},
+        'phase_noise_dbc_hz': ${phase_noise_dbc_hz or []},
+        'interferer': ${interferer} or None,
+        'sir_db': ${sir_db},
+        'interferer_offset_hz': ${interferer_offset_hz},
+        'interferer_bandwidth_hz': ${interferer_bandwidth_hz or None},
+        'rx_phase_noise_offsets_hz': ${rx_phase_noise_offsets_hz or []},
+        'rx_phase_noise_dbc_hz': ${rx_phase_noise_dbc_hz or []},
+        'rx_iq_gain_db': ${rx_iq_gain_db},
+        'rx_iq_phase_deg': ${rx_iq_phase_deg},
+        'rx_leakage_db': ${rx_leakage_db or None},
+        'adc_bits': ${adc_bits or None},
+        'adc_headroom_db': ${adc_headroom_db or None},
         'backoff_db': ${backoff_db or None},
         'amplifier': ${amplifier},
         'smoothness': ${smoothness},
@@ -469,6 +645,7 @@ asserts:
 - ${ all(-300 <= each <= 300 for each in powers_db) }
 - ${ 0 <= fading_correlation <= 0.999999 }
 - ${ 0 <= doppler_hz }
+- ${ 0 <= shadowing_db <= 20 }
 - ${ antennas == 'auto' or 1 <= antennas <= 256 }
 - ${ 0 <= seed < 9223372036854775808 }
 - ${ repetitions == 'auto' or 1 <= repetitions <= 65536 }
@@ -481,8 +658,20 @@ asserts:
 - ${ 0 <= carrier_spread_hz }
 - ${ 0 <= csi_error <= 1e6 }
 - ${ 0 <= csi_age_s <= 1000 }
+- ${ dac_bits is None or 1 <= dac_bits <= 24 }
+- ${ dac_headroom_db is None or -40 <= dac_headroom_db <= 100 }
+- ${ all(-500 <= each <= 500 for each in clock_offset_ppm) }
+- ${ 0 <= clock_spread_ppm < 500 }
 - ${ -20 <= iq_gain_db <= 20 }
 - ${ -90 < iq_phase_deg < 90 }
+- ${ leakage_dbc is None or -200 <= leakage_dbc <= 0 }
+- ${ -100 <= sir_db <= 200 }
+- ${ interferer_bandwidth_hz is None or 1 <= interferer_bandwidth_hz }
+- ${ -20 <= rx_iq_gain_db <= 20 }
+- ${ -90 < rx_iq_phase_deg < 90 }
+- ${ rx_leakage_db is None or -200 <= rx_leakage_db <= 60 }
+- ${ adc_bits is None or 1 <= adc_bits <= 24 }
+- ${ adc_headroom_db is None or -40 <= adc_headroom_db <= 100 }
 - ${ backoff_db is None or backoff_db == 'auto' or 0.01 <= backoff_db <= 100 }
 - ${ 0.1 <= smoothness <= 1e6 }
 - ${ -180 <= saleh_phase_deg <= 180 }
@@ -500,6 +689,11 @@ asserts:
   'block') }
 - ${ scheme in ('ideal-mean', 'ideal-majority') or len(timing_error_s) in (0, 1, devices) }
 - ${ scheme in ('ideal-mean', 'ideal-majority') or len(carrier_offset_hz) in (0, 1, devices) }
+- ${ scheme in ('ideal-mean', 'ideal-majority') or len(clock_offset_ppm) in (0, 1, devices) }
+- ${ scheme in ('ideal-mean', 'ideal-majority') or len(phase_noise_dbc_hz) == len(phase_noise_offsets_hz)
+  }
+- ${ scheme in ('ideal-mean', 'ideal-majority') or len(rx_phase_noise_dbc_hz) == len(rx_phase_noise_offsets_hz)
+  }
 - ${ scheme in ('ideal-mean', 'ideal-majority') or len(distances_m) in (0, devices) }
 - ${ scheme in ('ideal-mean', 'ideal-majority') or cell_radius_m is None or (cell_radius_m >= reference_distance_m
   and not len(distances_m)) }

@@ -72,6 +72,8 @@ pmt::pmt_t write_csi(const dsp::channel_state& state)
     write.optional("antennas", state.antennas, 1);
     write.optional("path_loss", state.has_path_loss, false);
     write.optional("correlation", state.statistics.correlation, 0);
+    write.optional("shadowing_db", state.statistics.shadowing_db, 0);
+    write.optional("shadowing_redrawn", state.statistics.is_shadowing_redrawn, false);
     write("direct_power", state.statistics.direct_power);
     write("error_variance", state.statistics.error_variance)("redrawn",
                                                              state.statistics.is_redrawn);
@@ -94,6 +96,9 @@ dsp::channel_state read_csi(const pmt::pmt_t& pdu)
     read.optional("direct_power", state.statistics.direct_power, 1);
     read.optional("error_variance", state.statistics.error_variance, 0);
     read.optional("redrawn", state.statistics.is_redrawn, false);
+    read.optional("shadowing_redrawn", state.statistics.is_shadowing_redrawn, false);
+    read.optional("shadowing_db", state.statistics.shadowing_db, 0);
+    dsp::require_within("the csi's shadowing_db", state.statistics.shadowing_db, 0, 20);
     dsp::require_within("the csi's direct_power", state.statistics.direct_power, 0, 1);
     dsp::require_within("the csi's error_variance", state.statistics.error_variance, 0, 1e6);
     dsp::require_within("the csi's mean_gain", state.mean_gain, 1e-30, 1e30);

@@ -19,6 +19,20 @@ constexpr std::chrono::milliseconds poll_interval(50);
 struct abandoned {
 };
 
+void impair(const burst& burst, const stages& at_receiver, buffer& samples)
+{
+    for (const stage& stage : at_receiver)
+        stage.apply({ burst.round, burst.antenna, burst.start }, samples.data(), samples.size());
+}
+
+void demodulate(air::worker& worker, size_t symbols, const waveform& waveform)
+{
+    worker.received.resize(symbols * waveform.subcarriers);
+    worker.demodulator.start_burst(symbols);
+    worker.demodulator.demodulate(worker.samples.data(), worker.samples.size(),
+                                  worker.received.data());
+}
+
 } // namespace
 
 air::air(const air_settings& settings, const mapper& mapper)
@@ -29,9 +43,12 @@ air::air(const air_settings& settings, const mapper& mapper)
       d_stride(round_up(settings.waveform.subcarriers, kernels::row_multiple))
 {
     require_within("threads", settings.threads, 1, 1024);
-    // A stage at the receiver acts on the sum with its noise, which only samples can give.
+    // A stage at the receiver acts on the sum with its noise, which only samples can give, unless
+    // it just adds to that.
+    const stages& last = settings.receiver_stages;
     const bool is_pointwise =
-        worker_at(0).transmitter.is_pointwise() && settings.receiver_stages.empty();
+        worker_at(0).transmitter.is_pointwise() &&
+        std::all_of(last.begin(), last.end(), std::mem_fn(&stage::is_additive));
     d_preserves = settings.shortcuts && is_pointwise ? d_channel.preserves() : preserved::nothing;
 }
 
@@ -173,9 +190,17 @@ const complex* air::carry_sum(worker& worker,
                               const burst& burst,
                               const std::function<void(complex*)>& add_devices) const
 {
+    const size_t symbols = d_mapper.plan().symbols(burst.values);
     buffer& received = worker.received;
-    received.resize(d_mapper.plan().symbols(burst.values) * d_settings.waveform.subcarriers);
-    clear(received.data(), received.size());
+    if (d_settings.receiver_stages.empty()) {
+        received.resize(symbols * d_settings.waveform.subcarriers);
+        clear(received.data(), received.size());
+    } else { // what they add to silence
+        worker.samples.resize(d_settings.waveform.burst_samples(symbols));
+        clear(worker.samples.data(), worker.samples.size());
+        impair(burst, d_settings.receiver_stages, worker.samples);
+        demodulate(worker, symbols, d_settings.waveform);
+    }
     add_devices(received.data());
     d_noise.add_to_subcarriers(burst, received.size(), received.data());
     return received.data();
@@ -198,14 +223,11 @@ const complex* air::propagate(
     samples.resize(d_settings.waveform.burst_samples(symbols));
     clear(samples.data(), samples.size());
     sum.drain(sum.latency(), samples.size(), samples.data());
-    if (noisy)
+    if (noisy) {
         d_noise.add(burst, 0, samples.size(), samples.data());
-    for (const stage& stage : d_settings.receiver_stages)
-        stage.apply({ burst.round, burst.antenna, burst.start }, samples.data(), samples.size());
-
-    worker.received.resize(symbols * d_settings.waveform.subcarriers);
-    worker.demodulator.start_burst(symbols);
-    worker.demodulator.demodulate(samples.data(), samples.size(), worker.received.data());
+        impair(burst, d_settings.receiver_stages, samples);
+    }
+    demodulate(worker, symbols, d_settings.waveform);
     return worker.received.data();
 }
 

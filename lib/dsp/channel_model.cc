@@ -88,6 +88,7 @@ void channel_model::check() const
         require_within("each of distances_m", distance_m, 1e-3, 1e9);
     require_within("reference_distance_m", s.reference_distance_m, 1e-3, 1e9);
     require_within("path_loss_exponent", s.path_loss_exponent, 0, 8);
+    require_within("shadowing_db", s.shadowing_db, 0, 20);
     require_within("antennas", s.antennas, 1, 256);
     require_within("devices x antennas x subcarriers",
                    double(d_devices) * s.antennas * d_waveform.subcarriers, 1, 1 << 27);
@@ -110,6 +111,12 @@ void channel_model::find_statistics()
         correction = wanted / d_statistics.phase_gain();
     }
     d_statistics.error_variance = d_settings.csi_error;
+    if (d_settings.shadowing_db > 0) {
+        d_statistics.shadowing_db = d_settings.shadowing_db;
+        d_statistics.is_shadowing_redrawn = d_settings.shadowing_each_round;
+        d_statistics.is_redrawn =
+            d_settings.shadowing_each_round || (d_statistics.is_redrawn && !is_steady);
+    }
     d_mean_gain = correction * d_statistics.phase_gain();
 }
 
@@ -138,6 +145,16 @@ float channel_model::path_gain(size_t device) const
         return 1;
     return float(std::pow(d_settings.distances_m[device] / d_settings.reference_distance_m,
                           -d_settings.path_loss_exponent / 2));
+}
+
+float channel_model::shadowing(uint64_t round, size_t device) const
+{
+    if (d_settings.shadowing_db == 0)
+        return 1;
+    complex normal;
+    random_stream(d_seed, purpose::shadowing, d_settings.shadowing_each_round ? round : 0, device)
+        .add_gaussian(0, 2, 1, &normal);
+    return float(std::pow(10, d_settings.shadowing_db * normal.real() / 20));
 }
 
 complex channel_model::free_phase(size_t device) const
@@ -244,6 +261,8 @@ channel_state channel_model::respond(const update& update,
             if (poll && (row * antennas() + antenna) % 256 == 255)
                 poll();
             read_response({ fading_of(update.round, device, antenna, start, 0), paths }, taps, out);
+            if (d_settings.shadowing_db > 0)
+                kernels::scale(out, shadowing(update.round, device), width, out);
             if (age_s > 0)
                 kernels::turn(out, complex(phasor(carrier_offset(device) * start)), width, out);
         }

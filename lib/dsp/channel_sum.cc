@@ -36,7 +36,7 @@ void channel_sum::open(const burst& burst)
     const size_t device = burst.device;
     d_channel =
         d_model.draw(burst.round, device, burst.antenna, double(burst.start) - latency(), d_hop);
-    d_path_gain = d_model.path_gain(device);
+    d_path_gain = d_model.path_gain(device) * d_model.shadowing(burst.round, device);
     d_phase = burst.free_phase ? d_model.free_phase(device) : 1;
     update_response();
     d_time = double(burst.start) - d_history;

@@ -50,13 +50,11 @@ void resample(
         const double time = first + n * step + (step - 1) * run / 2;
         const long start = long(std::floor(time)) - (NTAPS / 2 - 1);
         const float* filter = taps[std::lround((time - std::floor(time)) * NSTEPS)];
-        for (long i = 0; i < reach; ++i)
+        const bool is_inside = start >= 0 && size_t(start + reach) <= length;
+        for (long i = 0; !is_inside && i < reach; ++i)
             near[i] = size_t(start + i) < length ? in[start + i] : 0;
-        complex sums[run] = {};
-        for (long tap = 0; tap < NTAPS; ++tap)
-            for (long i = 0; i < run; ++i)
-                sums[i] += filter[NTAPS - 1 - tap] * near[i + tap];
-        std::copy_n(sums, std::min<size_t>(run, count - n), out + n);
+        kernels::convolve(is_inside ? in + start : near, filter, NTAPS,
+                          std::min<size_t>(run, count - n), out + n);
     }
 }
 

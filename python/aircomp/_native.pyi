@@ -12,7 +12,9 @@ class Stage:
     apply(samples, round, radio, start) returns the changed samples.
     """
 
-    def __init__(self, apply: typing.Callable, pointwise: bool, alike: bool) -> None: ...
+    def __init__(
+        self, apply: typing.Callable, pointwise: bool, alike: bool, additive: bool = False
+    ) -> None: ...
 
 class Waveform:
     """
@@ -73,6 +75,8 @@ class ChannelSettings:
     path_loss_exponent: float
     reference_distance_m: float
     rician_k: float
+    shadowing_db: float
+    shadowing_each_round: bool
     snr_db: float | None
     timing_jitter_s: float
 
@@ -391,6 +395,7 @@ class fading_mac(gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_block)
     def set_doppler_hz(self, doppler_hz: typing.Any) -> None: ...
     def set_fading_correlation(self, fading_correlation: typing.Any) -> None: ...
     def set_rician_k(self, rician_k: typing.Any) -> None: ...
+    def set_shadowing_db(self, shadowing_db: typing.Any) -> None: ...
     def set_snr_db(self, snr_db: float | None) -> None: ...
     def set_timing_error_s(self, timing_error_s: typing.Any) -> None: ...
     def set_timing_jitter_s(self, timing_jitter_s: typing.Any) -> None: ...
@@ -524,6 +529,28 @@ class Link:
     @property
     def method(self) -> str: ...
 
+class FrontEnd:
+    def __init__(
+        self,
+        waveform: Waveform,
+        snr_db: float | None,
+        seed: int,
+        gain: float,
+        image: complex,
+        leakage: complex,
+        bits: int,
+    ) -> None: ...
+    def apply(self, samples: numpy.typing.ArrayLike, position: int = 0) -> None: ...
+
+class ColouredNoise:
+    def __init__(self, filters: typing.Sequence[typing.Sequence[float]], seed: int) -> None: ...
+    def draw(
+        self, round: int, source: int, start: int, count: int
+    ) -> numpy.ndarray[typing.Any, numpy.dtype[numpy.float32]]: ...
+    def modulate_phase(
+        self, round: int, source: int, start: int, reference: float, samples: numpy.typing.ArrayLike
+    ) -> numpy.ndarray[typing.Any, numpy.dtype[numpy.complex64]]: ...
+
 class BeaconSearch:
     def __init__(self, period: int, repeats: int, before: int, after: int) -> None: ...
 
@@ -553,19 +580,6 @@ class burst_to_pdu(gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_bloc
     """
 
     def __init__(self, length_key: str = "aircomp_burst") -> None: ...
-
-class FrontEnd:
-    def __init__(
-        self,
-        waveform: Waveform,
-        snr_db: float | None,
-        seed: int,
-        gain: float,
-        image: complex,
-        leakage: complex,
-        bits: int,
-    ) -> None: ...
-    def apply(self, samples: numpy.typing.ArrayLike, position: int = 0) -> None: ...
 
 class SnapshotSink(gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_block):
     def __init__(
@@ -601,6 +615,9 @@ class DelayProfile:
     @property
     def scattered(self) -> list[float]: ...
 
+def convert(
+    samples: numpy.typing.ArrayLike, full_scale: float, bits: int | None
+) -> numpy.ndarray[typing.Any, numpy.dtype[numpy.complex64]]: ...
 def fault_count() -> int:
     """
     How many faults are waiting to be taken.
@@ -613,6 +630,9 @@ def from_f32vector(
     arg0: pmt.pmt_python.pmt_base,
 ) -> numpy.ndarray[typing.Any, numpy.dtype[typing.Any]]: ...
 def limit(samples: numpy.typing.ArrayLike) -> int: ...
+def mix(
+    samples: numpy.typing.ArrayLike, direct: complex = 1, image: complex = 0, leakage: complex = 0
+) -> numpy.ndarray[typing.Any, numpy.dtype[numpy.complex64]]: ...
 def most_phase_draws(waveform: Waveform) -> int: ...
 def path_gains(
     arg0: ChannelSettings, arg1: int

@@ -154,7 +154,8 @@ def test_a_block_is_documented_filed_and_labelled(name, drop):
     assert "aircomp." not in block.templates.render("imports")
     units = {"db": "(dB)", "hz": "(Hz)", "s": "(s)", "m": "(m)", "rate": "(Hz)"}
     for key, param in own_parameters(block).items():
-        assert param.name.endswith(units.get(key.rpartition("_")[2], "")), key
+        unit = "(dBc/Hz)" if key.endswith("dbc_hz") else units.get(key.rpartition("_")[2], "")
+        assert param.name.endswith(unit), key
 
 
 @pytest.mark.parametrize("name", STORED)
@@ -353,7 +354,7 @@ def trials(block, expression):
         elif param.options:
             values = param.options
         elif param.dtype.endswith("vector"):
-            values = ["[1, 1]", "[-1] * 10", "[400]"]
+            values = ["[1, 1]", "[-1] * 10", "[400]", "[1e9]"]
         else:
             values = [int(edge) if edge == int(edge) else edge for edge in edges]
         changes += [(key, value) for value in values]

@@ -40,6 +40,33 @@ void add_squares(const float* in, size_t count, size_t period, double* sums);
 /// sums[i] += in[i] * weights[i % period]
 void add_weighted(const float* in, size_t count, const float* weights, size_t period, float* sums);
 
+// hardware.cc
+
+/// out = direct * in + image * conj(in) + constant
+void mix(
+    const complex* in, complex direct, complex image, complex constant, size_t count, complex* out);
+
+/// Holds each rail within `most` either way.
+void clip(const complex* in, float most, size_t count, complex* out);
+
+/// Takes each rail to the nearest of `levels` steps either way. If `symmetric`, they are the odd
+/// multiples of half a step, and 0 stays 0.
+void quantize(
+    const complex* in, float step, float levels, bool symmetric, size_t count, complex* out);
+
+/// out = in * exp(i * radians)
+void modulate_phase(const complex* in, const float* radians, size_t count, complex* out);
+
+/// out[n] = the sum over k of taps[k] * in[n + length - 1 - k]. `out` must not overlap `in`.
+void convolve(const complex* in, const float* taps, size_t length, size_t count, complex* out);
+void convolve(const float* in, const float* taps, size_t length, size_t count, float* out);
+
+inline constexpr size_t interpolation_taps = 8;
+
+/// Adds four points for each of `count` samples, from in[3] on, by Lagrange's polynomial through
+/// the nearest eight. `count` is a multiple of 16.
+void add_interpolated(const float* in, size_t count, float* sums);
+
 // rows.cc
 
 inline constexpr size_t max_sparse_size = 256;

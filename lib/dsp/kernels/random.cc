@@ -76,13 +76,8 @@ HWY_INLINE void gaussians(words radial, words angular, float rms, float* out)
     // half.
     const floats angle = hn::Mul(hn::ConvertTo(df, hn::BitCast(di, hn::ShiftLeft<1>(angular))),
                                  all(float(pi * 0x1p-32)));
-    const floats square = hn::Mul(angle, angle);
-    const floats cosine = polynomial(square, 2.31539308e-5f, -1.38537046e-3f, 4.16635846e-2f,
-                                     -0.499999053f, 0.999999953f);
-    const floats sine = hn::Mul(angle, polynomial(square, 2.59048850e-6f, -1.98008972e-4f,
-                                                  8.33289982e-3f, -0.166666476f, 0.999999977f));
     const floats size = hn::Xor(radius, hn::And(hn::BitCast(df, angular), all(-0.0f)));
-    hn::StoreInterleaved2(hn::Mul(size, cosine), hn::Mul(size, sine), df, out);
+    hn::StoreInterleaved2(hn::Mul(size, cosine(angle)), hn::Mul(size, sine(angle)), df, out);
 }
 
 void add_gaussian(uint64_t key, uint64_t counter, float rms, size_t count, complex* samples)

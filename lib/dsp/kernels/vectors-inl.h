@@ -99,6 +99,20 @@ HWY_INLINE floats polynomial(floats x, float highest, Lower... lower)
     return sum;
 }
 
+// These two are for angles within a quarter turn of 0.
+
+HWY_INLINE floats cosine(floats angle)
+{
+    return polynomial(hn::Mul(angle, angle), 2.31539308e-5f, -1.38537046e-3f, 4.16635846e-2f,
+                      -0.499999053f, 0.999999953f);
+}
+
+HWY_INLINE floats sine(floats angle)
+{
+    return hn::Mul(angle, polynomial(hn::Mul(angle, angle), 2.59048850e-6f, -1.98008972e-4f,
+                                     8.33289982e-3f, -0.166666476f, 0.999999977f));
+}
+
 // Highway's Log and Exp handle every float and cost twice as much as these Chebyshev fits, which
 // are good to 3e-7 on the normal numbers.
 

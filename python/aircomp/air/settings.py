@@ -103,7 +103,10 @@ class ImpairmentSettings(ImpairmentsSettings):
             if any(getattr(self, name) != off for name, off in part.settings().items())
             and type(part) not in map(type, own)
         ]
-        return [part.under(self) for part in [*switched_on, *own] if part.side == side]
+        parts = [part.under(self) for part in [*switched_on, *own]]
+        for part in parts:
+            part.check()
+        return [part for part in parts if part.side == side]
 
 
 class AirSettings(

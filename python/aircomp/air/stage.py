@@ -1,5 +1,6 @@
 """The base of amplifiers and impairments. Light to import."""
 
+import hashlib
 import zlib
 from abc import abstractmethod
 from collections.abc import Callable
@@ -45,21 +46,37 @@ class Stage(Part):
     """Whether it is one function of each sample alone, at all times."""
     alike: ClassVar[bool] = False
     """Whether it treats all radios alike."""
+    additive: ClassVar[bool] = False
+    """Whether it only adds something that doesn't depend on the samples."""
 
     @abstractmethod
     def apply(self, samples: Samples, place: Place) -> Samples:
         """As many new samples. It is given a whole burst, unless it is pointwise."""
 
+    @property
+    def sample_rate(self) -> float:
+        """Of the samples that it is given."""
+        return float(self.link.sample_rate * self.link.oversampling)
+
+    def draw(self, *address: int) -> int:
+        """64 random bits that depend only on the link's seed, the part's class and the address.
+        Unlike `Place.random`, they can hold for a whole round, or for a radio in all rounds."""
+        words = " ".join(map(str, (self.link.seed, type(self).__name__, *address)))
+        return int.from_bytes(hashlib.blake2b(words.encode(), digest_size=8).digest(), "big")
+
+    def uniform(self, *address: int) -> float:
+        """The same as a number from 0 to 1."""
+        return self.draw(*address) / 2**64
+
     def native(self, scale: float = 1) -> "_native.Stage":
         """As the compiled link and blocks take it, for samples in units of `scale`."""
         from .. import _native
 
-        return _native.Stage(self.function(scale), self.pointwise, self.alike)
+        return _native.Stage(self.function(scale), self.pointwise, self.alike, self.additive)
 
     def function(self, scale: float = 1) -> Callable[[Samples, int, int, int], Samples]:
         """Of samples in units of `scale`, and the round, radio and start of their `Place`."""
-        rate = self.link.sample_rate * self.link.oversampling
-        seed = self.link.seed, zlib.crc32(type(self).__name__.encode())
+        rate, seed = self.sample_rate, (self.link.seed, zlib.crc32(type(self).__name__.encode()))
 
         def apply(samples: Samples, round: int, radio: int, start: int) -> Samples:
             place = Place(round, radio, start, rate, seed)
@@ -77,6 +94,18 @@ class Impairment(Stage):
     power. At the receiver it acts on the sum with its noise, in which a device has unit power."""
 
     side: ClassVar[Literal["transmitter", "receiver"]] = "transmitter"
+
+    def check(self) -> None:
+        """Raises ValueError if its settings don't suit each other or the link."""
+
+    def switches(self) -> list[str]:
+        """Those of its settings that have left their defaults."""
+        fields = type(self).model_fields
+        return [name for name, value in self.settings().items() if value != fields[name].default]
+
+    def added_power(self) -> float:
+        """What it adds to the samples' mean power, for which a converter leaves room."""
+        return 0
 
 
 class Amplifier(Stage):

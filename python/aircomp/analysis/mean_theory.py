@@ -40,6 +40,8 @@ def mean_error(
     if rows.ndim != 2 or rows.size == 0 or not np.isfinite(rows).all():
         raise ValueError("the values must be finite, and have the shape (devices, n)")
     given = Link(scheme, **settings, devices=len(rows)).settings
+    if given.shadowing_db or any(map(given.chosen_impairments, ("transmitter", "receiver"))):
+        raise ValueError("the theory has no shadowing, and no impairments")
     parts, weights = AirSetup(given), _weights(given)
     window = _despreading(weights, parts.waveform)
     size = max(window.shape[1] * given.antennas, rows.shape[1])

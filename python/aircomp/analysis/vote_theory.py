@@ -109,6 +109,8 @@ def _require_gaussian(link: Link, parts: AirSetup, spreading: list[complex]) -> 
         raise ValueError("the theory is for one repetition and one antenna")
     if given.responses or _native.DelayProfile(_native.ChannelSettings(**parts.channel())).direct:
         raise ValueError(f"the theory needs Rayleigh fading, which {given.channel} lacks")
+    if given.shadowing_db or given.chosen_impairments("receiver"):
+        raise ValueError("the theory has no shadowing, and no impairment at the receiver")
     if not link.has_fixed_gains:
         raise ValueError(
             "the theory needs delays that fit the prefix, shortcuts on, and no Doppler,"

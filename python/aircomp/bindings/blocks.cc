@@ -104,7 +104,7 @@ void bind_channel(py::module_& module, const py::arg_v& waveform)
         .def("set_snr_db", &fading_mac::set_snr_db, "snr_db"_a);
     def_setters(mac, { "rician_k", "doppler_hz", "timing_error_s", "timing_jitter_s",
                        "carrier_offset_hz", "carrier_spread_hz", "distances_m", "csi_error",
-                       "csi_age_s", "delay_spread_s", "fading_correlation" });
+                       "csi_age_s", "delay_spread_s", "fading_correlation", "shadowing_db" });
 }
 
 void bind_receivers(py::module_& module, const py::arg_v& waveform)

@@ -18,6 +18,7 @@ PYBIND11_MODULE(_native, module)
     bindings::bind_blocks(module);
     bindings::bind_message_block(module);
     bindings::bind_links(module);
+    bindings::bind_hardware(module);
     bindings::bind_radio(module);
     bindings::bind_analysis(module);
 

@@ -37,7 +37,7 @@ void bind_stage(py::module_& module)
     using namespace pybind11::literals;
     py::class_<stage>(module, "Stage",
                       "apply(samples, round, radio, start) returns the changed samples.")
-        .def(py::init([](py::function apply, bool pointwise, bool alike) {
+        .def(py::init([](py::function apply, bool pointwise, bool alike, bool additive) {
                  const auto call = [apply = shared(apply)](const stage::place& place,
                                                            complex* samples, size_t count) {
                      with_gil([&] {
@@ -48,9 +48,9 @@ void bind_stage(py::module_& module)
                          std::copy_n(result.data(), count, samples);
                      });
                  };
-                 return stage{ call, pointwise, alike };
+                 return stage{ call, pointwise, alike, additive };
              }),
-             "apply"_a, "pointwise"_a, "alike"_a);
+             "apply"_a, "pointwise"_a, "alike"_a, "additive"_a = false);
 }
 
 void bind_waveform(py::module_& module)
@@ -120,6 +120,8 @@ void bind_channel(py::module_& module)
         .def_readwrite("carrier_spread_hz", &channel_settings::carrier_spread_hz)
         .def_readwrite("reference_distance_m", &channel_settings::reference_distance_m)
         .def_readwrite("path_loss_exponent", &channel_settings::path_loss_exponent)
+        .def_readwrite("shadowing_db", &channel_settings::shadowing_db)
+        .def_readwrite("shadowing_each_round", &channel_settings::shadowing_each_round)
         .def_readwrite("antennas", &channel_settings::antennas)
         .def_readwrite("csi_error", &channel_settings::csi_error)
         .def_readwrite("csi_age_s", &channel_settings::csi_age_s)

@@ -76,7 +76,8 @@ class Quality:
 
 
 def likely_cause(given: LinkSettings, airtime_s: float) -> str:
-    """The impairment that is furthest past what the scheme bears, if any is near it."""
+    """The impairment that is furthest past what the scheme bears, if any is near it; else
+    any others that are switched on."""
     setup, scheme = AirSetup(given), given.chosen_scheme()
     waveform, channel = setup.waveform, _native.ChannelSettings(**setup.channel())
     profile = _native.DelayProfile(channel)
@@ -119,4 +120,12 @@ def likely_cause(given: LinkSettings, airtime_s: float) -> str:
             (max(0, -snr_db), 15, f"noise: a device arrives at {snr_db:.0f} dB on average")
         )
     amount, borne, words = max(suspects, key=lambda suspect: suspect[0] / (suspect[1] or 1e-30))
-    return words if amount > borne / 2 else ""
+    return words if amount > borne / 2 else _switched_on(given)
+
+
+def _switched_on(given: LinkSettings) -> str:
+    """The impairments whose harm has no simple measure."""
+    parts = [*given.chosen_impairments("transmitter"), *given.chosen_impairments("receiver")]
+    names = [name for part in parts for name in part.switches() or [type(part).__name__]]
+    names += ["shadowing_db"] * (given.shadowing_db > 0)
+    return f"an impairment that is switched on ({', '.join(names)})" if names else ""

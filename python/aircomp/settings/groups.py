@@ -202,6 +202,12 @@ class ChannelSettings(Settings):
     path_loss_exponent: float = setting(
         4.0, "Path loss exponent in a cell.", shown=IN_A_CELL, ge=0, le=8
     )
+    shadowing_db: float = setting(
+        0.0, "Standard deviation of each device's log-normal shadowing.", unit="dB", ge=0, le=20
+    )
+    shadowing_each_round: bool = setting(
+        False, "Draw the shadowing anew each round, not once a device.", shown="shadowing_db > 0"
+    )
 
     @classmethod
     def with_defaults(cls, given: Mapping[str, Any]) -> dict[str, Any]:

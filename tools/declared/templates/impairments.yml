@@ -14,6 +14,8 @@ parameters:
   option_labels: [Transmitter, Receiver]
 - {id: waveform, label: Waveform, dtype: raw, default: aircomp.Waveform(), hide: part}
 - {topic: Impairments, face: if set}
+- {setting: devices, face: always}
+- {setting: snr_db, shown: "side == 'receiver'"}
 - setting: seed
 - id: own_settings
   label: Own Settings
@@ -42,7 +44,8 @@ templates:
 documentation: |-
     The flaws of the radios on one Side. Put the transmitter's between the OFDM Modulator and Power \
     Control, and the receiver's after the Fading MAC. Timing errors and carrier offsets are the \
-    Fading MAC's.
+    Fading MAC's, and so is shadowing. Give it the Fading MAC's Devices and SNR, for which the ADC \
+    leaves room.
 
     Each is off until one of its settings leaves its default. They can change while running, from \
     the next round on. Own Settings adds yours, as in {'impairments': [my_module.PhaseNoise()]}.

@@ -51,6 +51,9 @@ public:
     /// The amplitude that the path loss leaves.
     float path_gain(size_t device) const;
 
+    /// The amplitude that shadowing leaves, at all antennas. The responses include it.
+    float shadowing(uint64_t round, size_t device) const;
+
     /// The carrier phase of a device that doesn't lock it. A path that fades has a phase of its
     /// own, which hides this one; through a steady one, devices with equal phases could cancel
     /// exactly.

@@ -46,6 +46,9 @@ struct channel_settings {
     double reference_distance_m = 10;
     double path_loss_exponent = 4; ///< alpha
 
+    double shadowing_db = 0;           ///< deviation of each device's log-normal gain
+    bool shadowing_each_round = false; ///< if not, it is drawn once a device
+
     int antennas = 1; ///< of the receiver, each with fading and noise of its own
 
     double csi_error = 0;         ///< variance of the error of each subcarrier's estimate

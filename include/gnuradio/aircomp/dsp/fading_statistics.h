@@ -12,6 +12,8 @@ struct fading_statistics {
     double error_variance = 0; ///< of e
     double correlation = 0;    ///< of the Rayleigh part, from one round to the next
     bool is_redrawn = false;   ///< whether each round has another h
+    double shadowing_db = 0;   ///< deviation of a log-normal factor on h
+    bool is_shadowing_redrawn = false;
 
     /// The mean of Re(h exp(-i arg(h + e))): what cancelling the estimated phase leaves (mu_h).
     double phase_gain() const;
@@ -27,9 +29,10 @@ struct fading_statistics {
 
     bool operator==(const fading_statistics& other) const
     {
-        return std::tie(direct_power, error_variance, correlation, is_redrawn) ==
+        return std::tie(direct_power, error_variance, correlation, is_redrawn, shadowing_db,
+                        is_shadowing_redrawn) ==
                std::tie(other.direct_power, other.error_variance, other.correlation,
-                        other.is_redrawn);
+                        other.is_redrawn, other.shadowing_db, other.is_shadowing_redrawn);
     }
 };
 

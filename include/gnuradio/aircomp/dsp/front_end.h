@@ -5,6 +5,20 @@
 
 namespace gr::aircomp::dsp {
 
+/// out = direct * in + image * conj(in) + leakage: a mixer with unequal rails that leaks its
+/// carrier.
+void mix(
+    const complex* in, size_t count, complex direct, complex image, complex leakage, complex* out);
+
+/// A converter, for each of the two rails.
+struct converter {
+    float full_scale = 1;
+    std::optional<int> bits;   ///< none: it only clips
+    bool is_symmetric = false; ///< has no level at 0, unlike two's complement; silence stays silent
+
+    void apply(const complex* in, size_t count, complex* out) const;
+};
+
 /// The mixer and converter of a simulated radio, in one direction. Full scale is 1 on each rail.
 struct front_end {
     receiver_noise noise;

@@ -17,6 +17,8 @@ enum class purpose : uint64_t {
     dither = 8,
     phases = 9,
     encoder = 10, ///< whatever an encoder in NumPy draws for its devices
+    shadowing = 20,
+    coloured_noise = 21,
 };
 
 /// Random numbers by address: each is a function of (seed, purpose, round, device, position), so it

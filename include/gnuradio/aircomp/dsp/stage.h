@@ -26,6 +26,9 @@ struct stage {
 
     /// Whether it treats all radios alike.
     bool is_alike = false;
+
+    /// Whether it only adds something that doesn't depend on the samples.
+    bool is_additive = false;
 };
 
 using stages = std::vector<stage>;

@@ -1,0 +1,76 @@
+"""An oscillator's phase noise, from its mask: straight lines in dB over log frequency."""
+
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+from ...settings.declaration import Numbers, setting
+from ..stage import Impairment, Place, Samples
+
+if TYPE_CHECKING:
+    from ... import _native
+
+_TAPS = 49
+_OFFSETS_HZ = 0.1, 1e10
+_LEVELS_DBC_HZ = -300, 40
+
+
+def _offsets(whose: str, label: str) -> Any:
+    about = f"Offsets from the carrier in the phase noise mask of {whose}."
+    return setting((), about, unit="Hz", label=f"{label} Offsets")
+
+
+def _levels(whose: str, label: str) -> Any:
+    about = f"Single-sideband phase noise of {whose} at each offset."
+    return setting((), about, unit="dBc/Hz", label=label)
+
+
+class _Oscillator(Impairment):
+    """Its two settings are the mask's offsets and levels."""
+
+    def check(self) -> None:
+        (of_offsets, offsets), (of_levels, levels) = self.settings().items()
+        if len(offsets) != len(levels):
+            raise ValueError(
+                f"{of_levels} needs a level for each of {of_offsets}, but has {len(levels)} for"
+                f" {len(offsets)}"
+            )
+        for name, (least, most) in (of_offsets, _OFFSETS_HZ), (of_levels, _LEVELS_DBC_HZ):
+            if not all(least <= value <= most for value in getattr(self, name)):
+                raise ValueError(f"{name} must all be from {least:g} to {most:g}")
+        if any(low >= high for low, high in pairwise(offsets)):
+            raise ValueError(f"{of_offsets} must rise")
+
+    @cached_property
+    def _phase(self) -> "_native.ColouredNoise":
+        import numpy as np
+
+        from ..coloured_noise import coloured_noise
+
+        offsets, levels = self.settings().values()
+
+        def density(hz: Any) -> Any:
+            return 10 ** (np.interp(np.log(hz), np.log(offsets), levels) / 10)
+
+        return coloured_noise(density, offsets[0], self.sample_rate, _TAPS, self.draw())
+
+    def apply(self, samples: Samples, place: Place) -> Samples:
+        # A channel estimate takes in the phase of the symbol before the round.
+        symbol = self.link.fft_size * self.link.oversampling
+        oscillator = place.radio if self.side == "transmitter" else 0
+        estimated = self._phase.draw(place.round, oscillator, -symbol, symbol).sum() / symbol
+        return self._phase.modulate_phase(place.round, oscillator, place.start, estimated, samples)
+
+
+class PhaseNoise(_Oscillator):
+    phase_noise_offsets_hz: Numbers = _offsets("the devices", "Phase Noise")
+    phase_noise_dbc_hz: Numbers = _levels("the devices", "Phase Noise")
+
+
+class ReceiverPhaseNoise(_Oscillator):
+    """All antennas share the oscillator."""
+
+    rx_phase_noise_offsets_hz: Numbers = _offsets("the receiver", "Receiver's Phase Noise")
+    rx_phase_noise_dbc_hz: Numbers = _levels("the receiver", "Receiver's Phase Noise")
+
+    side = "receiver"
