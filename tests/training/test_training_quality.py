@@ -38,6 +38,7 @@ def test_each_round_has_its_error(scheme, engine):
         ({"timing_error_s": 6e-7}, "delay of 644 ns, beyond the guard"),
         ({"timing_error_s": -4e-7, "engine": "blocks"}, "delay of -356 ns, beyond the guard"),
         ({"snr_db": -60}, "noise"),
+        ({"snr_db": -40, "task": "lasso", "devices": 100, "rounds": 50}, "so few rounds.*noise"),
         ({"scheme": "sgma", "timing_jitter_s": 1e-5, "rounds": 40}, "jitter"),
         ({"scheme": "obda", "carrier_offset_hz": 1e5}, "carrier offset"),
         ({"scheme": "csc-mean", "timing_error_s": 6e-7, "rounds": 3}, "void.*guard"),

@@ -11,6 +11,7 @@ from .settings import LinkSettings
 
 # See `Agreement`. With this much evidence a sound link stands ten standard errors from chance.
 _LEAST_EVIDENCE = 100
+_TELLING_EVIDENCE = 4
 _LEAST_SLOPE = 0.05
 _USUAL_CAUSES = "a delay beyond the guard or the prefix, a carrier offset, or too low an SNR"
 
@@ -48,6 +49,12 @@ class Quality:
         needed = max(_LEAST_SLOPE * self._evidence, 2 * math.sqrt(self._evidence))
         return self._evidence >= _LEAST_EVIDENCE and self._correlation < needed
 
+    @property
+    def _may_be_chance(self) -> bool:
+        """A small model with split votes gives little evidence, but it can still point one way."""
+        is_little = _TELLING_EVIDENCE <= self._evidence < _LEAST_EVIDENCE
+        return is_little and self._correlation < min(self._evidence / 2, 2 * self._evidence**0.5)
+
     def summary(self) -> str:
         """One line, or none before any round."""
         if (error := self.error) is None:
@@ -64,6 +71,8 @@ class Quality:
             )
         if self.is_chance:
             findings.append("was no better than chance")
+        elif self._may_be_chance and settings and likely_cause(settings, airtime_s):
+            findings.append("could not be told from chance in so few rounds")
         if not findings:
             return ""
         cause = (settings and likely_cause(settings, airtime_s)) or _USUAL_CAUSES
