@@ -35,11 +35,16 @@ parameters:
     label: ACLR Limit (dB)
     dtype: real
     default: '-22'
+-   id: amplifier
+    label: Amplifier
+    dtype: string
+    default: rapp
+    hide: ${ 'part' if amplifier == 'rapp' else 'none' }
 -   id: smoothness
     label: Smoothness
     dtype: real
     default: '3'
-    hide: part
+    hide: ${ 'part' if amplifier == 'rapp' else 'all' }
 -   id: snapshot_samples
     label: Snapshot (samples)
     dtype: int
@@ -81,14 +86,16 @@ templates:
             band=aircomp.Band(${stream_rate}, ${bandwidth_hz}, ${centre_hz}),
         % endif
             limit_db=${limit_db},
-            smoothness=${smoothness},
+            amplifier=${amplifier},
+            smoothness=${smoothness} if ${amplifier} == 'rapp' else 3,
             snapshot_samples=${snapshot_samples},
             updates_per_second=${updates_per_second},
         )
 
 documentation: |-
-    Finds the least output back-off at which a Rapp PA would keep this signal's ACLR at or under \
-    the limit. Put it before the amplifier. If no back-off is enough, level() is infinite and no \
+    Finds the least output back-off at which an amplifier would keep this signal's ACLR at or \
+    under the limit. Amplifier is rapp, saleh, or the file of a fitted model or a table. Put the \
+    probe before the amplifier. If no back-off is enough, level() is infinite and no \
     message is sent. The band is that of a Waveform block's subcarriers, given by its ID, or any \
     other.
 

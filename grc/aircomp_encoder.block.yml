@@ -199,6 +199,7 @@ asserts:
 - ${ 0 <= path_loss_exponent <= 8 }
 - ${ 0.01 <= reference_backoff_db <= 100 }
 - ${ 0 <= compensation_exponent <= 8 }
-- ${ backoff_db is None or backoff_db == 'auto' or 0.01 <= backoff_db <= 100 }
+- ${ backoff_db is None or backoff_db == 'auto' or all(0.01 <= each <= 100 for each in (backoff_db if
+  hasattr(backoff_db, '__len__') else [backoff_db])) }
 - ${ len(distances_m) in (0, devices) }
 file_format: 1

@@ -409,13 +409,34 @@ parameters:
   default: '3'
   hide: ${ 'part' if amplifier in ('rapp',) and backoff_db is not None and scheme not in ('ideal-mean',
     'ideal-majority') or smoothness != 3 else 'all' }
-- id: saleh_phase_deg
-  label: Saleh Phase (°)
+- id: saleh_alpha_a
+  label: Saleh Alpha A
   category: Amplifier
   dtype: real
-  default: '22.5'
+  default: '2.1587'
   hide: ${ 'part' if amplifier in ('saleh',) and backoff_db is not None and scheme not in ('ideal-mean',
-    'ideal-majority') or saleh_phase_deg != 22.5 else 'all' }
+    'ideal-majority') or saleh_alpha_a != 2.1587 else 'all' }
+- id: saleh_beta_a
+  label: Saleh Beta A
+  category: Amplifier
+  dtype: real
+  default: '1.1517'
+  hide: ${ 'part' if amplifier in ('saleh',) and backoff_db is not None and scheme not in ('ideal-mean',
+    'ideal-majority') or saleh_beta_a != 1.1517 else 'all' }
+- id: saleh_alpha_phi
+  label: Saleh Alpha Phi (rad)
+  category: Amplifier
+  dtype: real
+  default: '4.0033'
+  hide: ${ 'part' if amplifier in ('saleh',) and backoff_db is not None and scheme not in ('ideal-mean',
+    'ideal-majority') or saleh_alpha_phi != 4.0033 else 'all' }
+- id: saleh_beta_phi
+  label: Saleh Beta Phi
+  category: Amplifier
+  dtype: real
+  default: '9.104'
+  hide: ${ 'part' if amplifier in ('saleh',) and backoff_db is not None and scheme not in ('ideal-mean',
+    'ideal-majority') or saleh_beta_phi != 9.104 else 'all' }
 - id: saturation
   label: Saturation (amplitude)
   category: Amplifier
@@ -549,7 +570,10 @@ templates:
         backoff_db=${backoff_db or None},
         amplifier=${amplifier},
         smoothness=${smoothness},
-        saleh_phase_deg=${saleh_phase_deg},
+        saleh_alpha_a=${saleh_alpha_a},
+        saleh_beta_a=${saleh_beta_a},
+        saleh_alpha_phi=${saleh_alpha_phi},
+        saleh_beta_phi=${saleh_beta_phi},
         saturation=${saturation},
         cell_radius_m=${cell_radius_m or None},
         distances_m=${distances_m or []},
@@ -609,7 +633,10 @@ templates:
         'backoff_db': ${backoff_db or None},
         'amplifier': ${amplifier},
         'smoothness': ${smoothness},
-        'saleh_phase_deg': ${saleh_phase_deg},
+        'saleh_alpha_a': ${saleh_alpha_a},
+        'saleh_beta_a': ${saleh_beta_a},
+        'saleh_alpha_phi': ${saleh_alpha_phi},
+        'saleh_beta_phi': ${saleh_beta_phi},
         'saturation': ${saturation},
         'cell_radius_m': ${cell_radius_m or None},
         'distances_m': ${distances_m or []},
@@ -672,9 +699,13 @@ asserts:
 - ${ rx_leakage_db is None or -200 <= rx_leakage_db <= 60 }
 - ${ adc_bits is None or 1 <= adc_bits <= 24 }
 - ${ adc_headroom_db is None or -40 <= adc_headroom_db <= 100 }
-- ${ backoff_db is None or backoff_db == 'auto' or 0.01 <= backoff_db <= 100 }
+- ${ backoff_db is None or backoff_db == 'auto' or all(0.01 <= each <= 100 for each in (backoff_db if
+  hasattr(backoff_db, '__len__') else [backoff_db])) }
 - ${ 0.1 <= smoothness <= 1e6 }
-- ${ -180 <= saleh_phase_deg <= 180 }
+- ${ 1e-9 <= saleh_alpha_a <= 1e9 }
+- ${ 1e-9 <= saleh_beta_a <= 1e9 }
+- ${ -1e9 <= saleh_alpha_phi <= 1e9 }
+- ${ 0 <= saleh_beta_phi <= 1e9 }
 - ${ 1e-6 <= saturation <= 1e6 }
 - ${ all(0.001 <= each <= 1e9 for each in distances_m) }
 - ${ 0.001 <= reference_distance_m <= 1e9 }

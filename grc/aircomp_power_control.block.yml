@@ -47,11 +47,29 @@ parameters:
   dtype: real
   default: '3'
   hide: ${ 'part' if amplifier in ('rapp',) and backoff_db is not None or smoothness != 3 else 'all' }
-- id: saleh_phase_deg
-  label: Saleh Phase (°)
+- id: saleh_alpha_a
+  label: Saleh Alpha A
   dtype: real
-  default: '22.5'
-  hide: ${ 'part' if amplifier in ('saleh',) and backoff_db is not None or saleh_phase_deg != 22.5 else
+  default: '2.1587'
+  hide: ${ 'part' if amplifier in ('saleh',) and backoff_db is not None or saleh_alpha_a != 2.1587 else
+    'all' }
+- id: saleh_beta_a
+  label: Saleh Beta A
+  dtype: real
+  default: '1.1517'
+  hide: ${ 'part' if amplifier in ('saleh',) and backoff_db is not None or saleh_beta_a != 1.1517 else
+    'all' }
+- id: saleh_alpha_phi
+  label: Saleh Alpha Phi (rad)
+  dtype: real
+  default: '4.0033'
+  hide: ${ 'part' if amplifier in ('saleh',) and backoff_db is not None or saleh_alpha_phi != 4.0033 else
+    'all' }
+- id: saleh_beta_phi
+  label: Saleh Beta Phi
+  dtype: real
+  default: '9.104'
+  hide: ${ 'part' if amplifier in ('saleh',) and backoff_db is not None or saleh_beta_phi != 9.104 else
     'all' }
 - id: saturation
   label: Saturation (amplitude)
@@ -98,7 +116,10 @@ templates:
         backoff_db=${backoff_db or None},
         amplifier=${amplifier},
         smoothness=${smoothness},
-        saleh_phase_deg=${saleh_phase_deg},
+        saleh_alpha_a=${saleh_alpha_a},
+        saleh_beta_a=${saleh_beta_a},
+        saleh_alpha_phi=${saleh_alpha_phi},
+        saleh_beta_phi=${saleh_beta_phi},
         saturation=${saturation},
         distances_m=${distances_m or []},
         reference_distance_m=${reference_distance_m},
@@ -128,9 +149,13 @@ documentation: |-
   on.
 asserts:
 - ${ phase_draws is None or phase_draws == 0 or 1 <= phase_draws <= 65536 }
-- ${ backoff_db is None or 0.01 <= backoff_db <= 100 }
+- ${ backoff_db is None or all(0.01 <= each <= 100 for each in (backoff_db if hasattr(backoff_db, '__len__')
+  else [backoff_db])) }
 - ${ 0.1 <= smoothness <= 1e6 }
-- ${ -180 <= saleh_phase_deg <= 180 }
+- ${ 1e-9 <= saleh_alpha_a <= 1e9 }
+- ${ 1e-9 <= saleh_beta_a <= 1e9 }
+- ${ -1e9 <= saleh_alpha_phi <= 1e9 }
+- ${ 0 <= saleh_beta_phi <= 1e9 }
 - ${ 1e-6 <= saturation <= 1e6 }
 - ${ all(0.001 <= each <= 1e9 for each in distances_m) }
 - ${ 0.001 <= reference_distance_m <= 1e9 }

@@ -54,8 +54,9 @@ private:
     void apply(const dsp::complex* in, size_t count, dsp::complex* out, uint64_t offset) override
     {
         const dsp::power_control& control = d_tuning->control;
-        if (std::exchange(d_announced_power, control.nominal_power()) != control.nominal_power())
-            add_item_tag(0, offset, nominal_power_key(), pmt::from_double(control.nominal_power()));
+        const double power = control.nominal_power(d_device);
+        if (std::exchange(d_announced_power, power) != power)
+            add_item_tag(0, offset, nominal_power_key(), pmt::from_double(power));
         dsp::kernels::scale(in, control.drive(d_device), count, out);
     }
 

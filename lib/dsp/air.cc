@@ -39,7 +39,6 @@ air::air(const air_settings& settings, const mapper& mapper)
     : d_settings(settings), d_mapper(mapper), d_power(settings.power),
       d_channel(settings.waveform, settings.channel, settings.devices, settings.seed),
       d_noise(settings.waveform, settings.channel.snr_db, settings.seed),
-      d_gain(float(1 / std::sqrt(d_power.nominal_power()))),
       d_stride(round_up(settings.waveform.subcarriers, kernels::row_multiple))
 {
     require_within("threads", settings.threads, 1, 1024);
@@ -71,10 +70,12 @@ channel_state air::start_round(const update& update, bool estimates)
         truth = state(update);
         const size_t width = truth->subcarriers;
         d_responses.resize(update.devices * antennas() * d_stride);
-        for (size_t path = 0; path < update.devices * antennas(); ++path)
+        for (size_t path = 0; path < update.devices * antennas(); ++path) {
+            const size_t device = update.device(path / antennas());
             kernels::scale(&truth->responses[path * width],
-                           d_gain * d_channel.path_gain(update.device(path / antennas())), width,
+                           d_power.normalising_gain(device) * d_channel.path_gain(device), width,
                            &d_responses[path * d_stride]);
+        }
     }
     if (!estimates)
         return {};
@@ -216,7 +217,8 @@ const complex* air::propagate(
         check_in(worker);
         sent.device = d_mapper.plan().update().device(row);
         sum.open(sent);
-        send(row, [&](const complex* samples, size_t count) { sum.push(samples, count, d_gain); });
+        const float gain = d_power.normalising_gain(sent.device);
+        send(row, [&](const complex* samples, size_t count) { sum.push(samples, count, gain); });
         sum.close();
     }
     buffer& samples = worker.samples;

@@ -104,7 +104,7 @@ class ChannelSettings:
 
 class PowerSettings:
     amplifier: Stage | None
-    backoff_db: float | None
+    backoff_db: float | list[float] | None
     compensation_exponent: float
     reference_backoff_db: float
     reference_distance_m: float
@@ -120,6 +120,10 @@ class PowerSettings:
     def envelope(self) -> list[float]: ...
     @envelope.setter
     def envelope(self, arg1: numpy.typing.ArrayLike | None) -> None: ...
+    @property
+    def signal(self) -> list[complex]: ...
+    @signal.setter
+    def signal(self, arg1: numpy.typing.ArrayLike | None) -> None: ...
 
 class VoteFormat:
     bound: float | None
@@ -600,10 +604,22 @@ class Rapp:
         self, arg0: numpy.typing.ArrayLike, arg1: float
     ) -> numpy.ndarray[typing.Any, numpy.dtype[numpy.complex64]]: ...
 
+class MemoryPolynomial:
+    def __init__(
+        self,
+        taps: typing.Sequence[typing.Sequence[complex]],
+        first_tap: int,
+        largest_input: float,
+        largest_output: float,
+    ) -> None: ...
+    def apply(
+        self, arg0: numpy.typing.ArrayLike
+    ) -> numpy.ndarray[typing.Any, numpy.dtype[numpy.complex64]]: ...
+
 class PowerLevels:
     def __init__(self, arg0: PowerSettings) -> None: ...
     def drive(self, device: int) -> float: ...
-    def nominal_power(self) -> float: ...
+    def nominal_power(self, device: int = 0) -> float: ...
     def relative_power(self, device: int) -> float: ...
 
 class DelayProfile:

@@ -417,7 +417,7 @@ def test_a_variable_may_take_its_value_and_name_from_the_waveform(drop):
         ("analog_mapper", "threshold", {"precorrection": "inversion"}),
         ("link", "unbiased", {"scheme": "sgma"}),
         ("link", "unbiased", {"scheme": "mine.py:scheme"}),
-        ("link", "saleh_phase_deg", {"amplifier": "saleh"}),
+        ("link", "saleh_alpha_phi", {"amplifier": "saleh"}),
         ("link", "path_loss_exponent", {"cell_radius_m": "50"}),
         ("csc_mapper", "spreading", {"phase_draws": "16"}),
         ("energy_detector_mv", "bound", {"payload": "dither"}),

@@ -169,7 +169,8 @@ def test_power_control_drives_any_amplifier_to_its_backoff(amplifier):
 
 
 def test_salehs_curve_peaks_at_saturation_with_its_phase():
-    block = aircomp.amplifier(amplifier="saleh", saleh_phase_deg=30, saturation=2)
+    shape = {"saleh_beta_a": 1, "saleh_alpha_phi": np.pi / 3, "saleh_beta_phi": 1}
+    block = aircomp.amplifier(amplifier="saleh", saturation=2, **shape)
     weak, peak, beyond = through(block, Stream(np.array([1e-3, 4, 8], complex))).items
     assert [weak, peak, abs(beyond)] == pytest.approx(
         [1e-3, 2 * np.exp(1j * np.pi / 6), 1.6], rel=1e-4

@@ -154,7 +154,10 @@ class Parameter:
         below = "".join(f"{spelt(limits[k])} {signs[k]} " for k in ("gt", "ge") if k in limits)
         above = "".join(f" {signs[k]} {spelt(limits[k])}" for k in ("lt", "le") if k in limits)
         test = f"{below}{item}{above}"
-        test = f"all({test} for each in {self.name})" if self._is_list else test
+        items = self.name
+        if self._dtype == "raw":  # which may be one number too
+            items = f"({items} if hasattr({items}, '__len__') else [{items}])"
+        test = f"all({test} for each in {items})" if self._is_list else test
         exempt = [f"{self.name} is None"] * self._optional + self._exempt
         return " or ".join([*exempt, *[f"{self.name} == 'auto'"] * self.is_auto, test])
 

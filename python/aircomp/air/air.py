@@ -16,7 +16,8 @@ from .setup import AirSetup
 Symbols = NDArray[np.complex64]
 
 # Equally likely amplitudes of a Gaussian signal, which OFDM nearly is.
-_RAYLEIGH = np.sqrt(-np.log(1 - (np.arange(1024) + 0.5) / 1024))
+_RAYLEIGH: NDArray[np.float64] = np.sqrt(-np.log(1 - (np.arange(1024) + 0.5) / 1024))
+_GAUSSIAN_SAMPLES = 2**16
 
 
 class Air:
@@ -42,7 +43,7 @@ class Air:
         self._lock = threading.Lock()
         self._hatch = hatch = _Hatch()
         self._engine = _native.Link(
-            self._setup.native(_RAYLEIGH),
+            self._setup.native(_gaussian(self.settings)),
             _native.SymbolMapper(self.waveform, hatch.send),
             _native.SymbolDecoder(self.waveform, 1, "mean", hatch.receive),
         )
@@ -98,6 +99,17 @@ class Air:
     def _channels(self, round: int, estimated: bool) -> _native.ChannelState:
         with self._lock:
             return self._engine.channels(next_round(0, round), estimated)
+
+
+def _gaussian(settings: AirSettings) -> NDArray[Any]:
+    """A signal that fills the subcarriers or, for an amplifier without memory, its amplitudes."""
+    if settings.chosen_amplifier().pointwise:
+        return _RAYLEIGH
+    spacings = np.fft.fftfreq(_GAUSSIAN_SAMPLES) * settings.fft_size * settings.oversampling
+    phases = np.exp(2j * np.pi * np.random.default_rng(0).random(_GAUSSIAN_SAMPLES))
+    signal: NDArray[Any] = np.fft.ifft(phases * (abs(spacings) <= settings.subcarriers / 2))
+    signal /= signal.std()
+    return signal
 
 
 def next_round(last: int, given: int | None) -> int:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Discriminator, Field, Tag
 
-from ..settings.declaration import Settings, setting
+from ..settings.declaration import Settings, as_list, setting
 from ..settings.groups import (
     IN_A_CELL,
     CellSettings,
@@ -14,10 +14,12 @@ from ..settings.groups import (
     WaveformSettings,
 )
 from ..settings.part import chosen, named, settings_of
+from .amplifier import Amplifier
 from .amplifiers import AMPLIFIERS
+from .amplifiers.choice import amplifier_names, amplifier_under, declaring
 from .impairments import IMPAIRMENTS
 from .numerologies import NumerologySettings
-from .stage import Amplifier, Impairment
+from .stage import Impairment
 
 if TYPE_CHECKING:
     AmplifiersSettings = Settings
@@ -31,8 +33,20 @@ def _each_named(value: Any) -> Any:
     return tuple(map(named, value if isinstance(value, list | tuple) else [value] if value else ()))
 
 
-def _amplifier(name: Any) -> Amplifier:
-    return chosen("amplifier", name, Amplifier, AMPLIFIERS)  # type: ignore[type-abstract]
+def _one_or_each(value: Any) -> Any:
+    values = as_list(value)
+    if not isinstance(values, list | tuple | range) or not values:
+        return None if value is None else values
+    return tuple(values) if len(values) > 1 else value if isinstance(value, str) else values[0]
+
+
+_Backoff = Annotated[float, Field(ge=0.01, le=100)]
+_Backoffs = Annotated[
+    Annotated[_Backoff, Tag("one")] | Annotated[tuple[_Backoff, ...], Tag("each")],
+    Discriminator(lambda value: "each" if value and isinstance(value, tuple | list) else "one"),
+]
+BY_DEVICE = ("backoff_db", "amplifier")
+"""Settings that hold one value, or a tuple with one for each device."""
 
 
 def _own_impairments(names: Any) -> list[Impairment]:
@@ -40,17 +54,18 @@ def _own_impairments(names: Any) -> list[Impairment]:
 
 
 class PowerSettings(AmplifiersSettings):
-    backoff_db: float | None = setting(
+    backoff_db: Annotated[_Backoffs | None, BeforeValidator(_one_or_each)] = setting(
         None,
-        "Output back-off, in a cell the least allowed; none is a linear amplifier"
-        " (default: 3.3 for chirps, else none).",
+        "Output back-off of all devices or of each, in a cell the least allowed; none is a linear"
+        " amplifier (default: 3.3 for chirps, else none).",
         unit="dB",
         label="Back-off",
-        ge=0.01,
-        le=100,
     )
-    amplifier: Annotated[Any, BeforeValidator(named)] = setting(
-        "rapp", f"The amplifier: {' or '.join(AMPLIFIERS)}.", shown="backoff_db is not None"
+    amplifier: Annotated[Any, BeforeValidator(amplifier_names)] = setting(
+        "rapp",
+        f"The amplifier of all devices or of each: {', '.join(AMPLIFIERS)}, or the file of a fitted"
+        " model or of an AM/AM and AM/PM table.",
+        shown="backoff_db is not None",
     )
     saturation: float = setting(
         1.0,
@@ -75,12 +90,12 @@ class PowerSettings(AmplifiersSettings):
 
     @classmethod
     def chosen_parts(cls, given: Mapping[str, Any]) -> list[Settings]:
-        return [*super().chosen_parts(given), _amplifier(given.get("amplifier", "rapp"))]
+        return [*super().chosen_parts(given), *declaring(given.get("amplifier", "rapp"))]
 
     def chosen_amplifier(self) -> Amplifier:
-        amplifier = _amplifier(self.amplifier).under(self)
+        amplifier, taken = amplifier_under(self.amplifier, self)
         for name, field in AmplifiersSettings.model_fields.items():
-            if getattr(self, name) != field.default and name not in amplifier.settings():
+            if getattr(self, name) != field.default and name not in taken:
                 raise ValueError(f"{name} doesn't apply to the amplifier {self.amplifier}")
         if self.backoff_db is None and self.amplifier != "rapp":
             raise ValueError("amplifier needs a backoff_db, as none stands for a linear one")

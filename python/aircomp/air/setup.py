@@ -11,7 +11,7 @@ from .. import _native
 from ..settings.groups import ChannelSettings, WaveformSettings
 from .cell import place_devices
 from .measured import with_measured
-from .settings import AirSettings
+from .settings import BY_DEVICE, AirSettings
 
 
 def waveform_of(settings: WaveformSettings) -> _native.Waveform:
@@ -44,15 +44,20 @@ class AirSetup:
         return with_measured(self.settings.part(ChannelSettings) | self._cell(), self.waveform)
 
     def power(self, envelope: ArrayLike = 1) -> dict[str, Any]:
-        """The keywords of the compiled Power Control, for a signal with these amplitudes."""
+        """The keywords of the compiled Power Control, for a signal with these amplitudes or
+        complex samples."""
+        given = self.settings
         names = "backoff_db", "saturation", "reference_backoff_db", "compensation_exponent"
-        own = {name: getattr(self.settings, name) for name in names}
-        return (
-            own
-            | self.settings.chosen_amplifier().keywords()
-            | self._cell()
-            | {"envelope": envelope}
-        )
+        own = {name: getattr(given, name) for name in names}
+        for name in BY_DEVICE:
+            if isinstance(values := getattr(given, name), tuple):
+                if len(values) != given.devices:
+                    raise ValueError(
+                        f"{name} holds {len(values)} values for {given.devices} devices; give one,"
+                        " or one for each device"
+                    )
+                own["backoff_db"] = np.broadcast_to(given.backoff_db or 0, len(values)).tolist()
+        return own | given.chosen_amplifier().power_keywords(envelope) | self._cell()
 
     def stages(self, side: str) -> list[_native.Stage]:
         return [part.native() for part in self.settings.chosen_impairments(side)]

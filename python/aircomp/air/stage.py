@@ -106,11 +106,3 @@ class Impairment(Stage):
     def added_power(self) -> float:
         """What it adds to the samples' mean power, for which a converter leaves room."""
         return 0
-
-
-class Amplifier(Stage):
-    """A power amplifier that has a gain of 1 for weak signals, and saturates at the amplitude 1."""
-
-    def keywords(self) -> dict[str, Any]:
-        """What the compiled Power Control must know of it."""
-        return {"amplifier": self.native()}

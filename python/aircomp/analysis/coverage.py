@@ -15,6 +15,8 @@ def range_m(scheme: str = "csc-mv", **settings: Any) -> float:
     """The distance at which a device reaches `backoff_db`, the least allowed (r_p)."""
     parts = AirSetup(link_settings(scheme, **settings))
     given = parts.settings
+    if isinstance(given.backoff_db, tuple) or isinstance(given.amplifier, tuple):
+        raise ValueError("a range is that of one device, so give one backoff_db and amplifier")
     as_cell = parts.power() | {"distances_m": given.reference_distance_m}
     _native.PowerLevels(_native.PowerSettings(**as_cell))  # refuses what a link would
     if given.backoff_db is None or given.compensation_exponent == 0:

@@ -7,6 +7,7 @@ time, and skips the stream in between; at 0 it measures everything. It ignores t
 import math
 from collections import deque
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pmt
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from .. import _native
 from ..runtime.pdu import Pmt, make_pdu
-from .backoff import least_backoff_db, require_limit
+from .backoff import backoff_search
 from .peaks import cubic_metric_db, pmepr_db
 from .samples import Samples, without_silence
 from .spectra import BandOrWaveform, aclr_db, band_of, spectrum
@@ -121,13 +122,12 @@ class backoff_probe(_LevelProbe):
         smoothness: float = 3.0,
         snapshot_samples: int = _SNAPSHOT_SAMPLES,
         updates_per_second: float = 2.0,
+        amplifier: Any = "rapp",
     ) -> None:
         allowed = band_of(band)
-        require_limit(limit_db)
-        _native.Rapp(1, smoothness)  # refuses a bad smoothness now, and not in the flowgraph
         super().__init__(
             "backoff_db",
-            lambda samples: least_backoff_db(samples, allowed, limit_db, smoothness),
+            backoff_search(allowed, limit_db, smoothness, amplifier),
             snapshot_samples,
             updates_per_second,
             allowed.least_samples,

@@ -129,8 +129,9 @@ def _covariances(
     waveform, given = link.waveform, link.settings
     channel = _native.ChannelSettings(**parts.channel())
     profile = _native.DelayProfile(channel)
-    nominal = _native.PowerLevels(_native.PowerSettings(**parts.power())).nominal_power()
-    gains = _native.path_gains(channel, given.devices) / math.sqrt(nominal)
+    levels = _native.PowerLevels(_native.PowerSettings(**parts.power()))
+    nominal = [levels.nominal_power(device) for device in range(given.devices)]
+    gains = _native.path_gains(channel, given.devices) / np.sqrt(nominal)
     lateness_s = np.broadcast_to(given.timing_error_s or 0.0, given.devices)
 
     count, span = waveform.subcarriers, 2 * (waveform.guard_bins + 1)

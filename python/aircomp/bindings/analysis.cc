@@ -3,7 +3,9 @@
 // What measurements and theory need of the signal processing, so that no formula is repeated.
 
 #include "bindings.h"
+#include "callback.h"
 #include <gnuradio/aircomp/dsp/channel_model.h>
+#include <gnuradio/aircomp/dsp/memory_polynomial.h>
 #include <gnuradio/aircomp/dsp/power_control.h>
 #include <gnuradio/aircomp/snapshot_sink.h>
 
@@ -50,9 +52,19 @@ void bind_analysis(py::module_& module)
             return out;
         });
 
+    py::class_<dsp::memory_polynomial>(module, "MemoryPolynomial")
+        .def(py::init<std::vector<std::vector<dsp::complex>>, int, float, float>(), "taps"_a,
+             "first_tap"_a, "largest_input"_a, "largest_output"_a)
+        .def("apply", [](const dsp::memory_polynomial& model, const complex_array& samples) {
+            complex_array out(samples.size());
+            dsp::complex* const target = out.mutable_data();
+            without_gil([&] { model.apply(samples.data(), samples.size(), target); });
+            return out;
+        });
+
     py::class_<dsp::power_control>(module, "PowerLevels")
         .def(py::init<const dsp::power_settings&>())
-        .def("nominal_power", &dsp::power_control::nominal_power)
+        .def("nominal_power", &dsp::power_control::nominal_power, "device"_a = 0)
         .def("drive", &dsp::power_control::drive, "device"_a)
         .def("relative_power", &dsp::power_control::relative_power, "device"_a);
 

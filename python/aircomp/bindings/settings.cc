@@ -136,14 +136,29 @@ void bind_channel(py::module_& module)
 void bind_power(py::module_& module)
 {
     auto bound = settings_class<power_settings>(module, "PowerSettings");
-    bound.def_readwrite("backoff_db", &power_settings::backoff_db)
-        .def_readwrite("saturation", &power_settings::saturation)
+    using backoffs = std::optional<std::variant<double, std::vector<double>>>;
+    bound.def_property(
+        "backoff_db",
+        [](const power_settings& settings) {
+            return settings.backoffs_db.empty() ? backoffs(settings.backoff_db)
+                                                : backoffs(settings.backoffs_db);
+        },
+        [](power_settings& settings, const backoffs& given) {
+            const auto* each = given ? std::get_if<1>(&*given) : nullptr;
+            settings.backoffs_db = each ? *each : std::vector<double>();
+            if (!given || (each && each->empty()))
+                settings.backoff_db.reset();
+            else
+                settings.backoff_db = each ? each->front() : std::get<0>(*given);
+        });
+    bound.def_readwrite("saturation", &power_settings::saturation)
         .def_readwrite("amplifier", &power_settings::amplifier)
         .def_readwrite("smoothness", &power_settings::smoothness)
         .def_readwrite("reference_distance_m", &power_settings::reference_distance_m)
         .def_readwrite("reference_backoff_db", &power_settings::reference_backoff_db)
         .def_readwrite("compensation_exponent", &power_settings::compensation_exponent);
     def_numbers(bound, "envelope", &power_settings::envelope);
+    def_numbers(bound, "signal", &power_settings::signal);
     def_numbers(bound, "distances_m", &power_settings::distances_m);
 }
 

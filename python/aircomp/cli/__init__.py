@@ -9,6 +9,7 @@ import click
 from ..runtime.errors import FlowgraphError
 from ..runtime.own_code import own_place
 from .doctor import doctor
+from .fit_amplifier import fit_amplifier
 from .grc import grc
 from .keys import keys
 from .replay import replay
@@ -62,4 +63,5 @@ main.add_command(sweep)
 main.add_command(testbed)
 main.add_command(keys)
 main.add_command(replay)
+main.add_command(fit_amplifier)
 main.add_command(doctor)

@@ -15,6 +15,7 @@ from ..link.settings import SUITED, SchemeChoice, SchemeSettings
 from ..runtime.own_code import is_from_python, names_code
 from ..settings.checking import checked, require_known
 from ..settings.declaration import Settings
+from ..settings.files import anchored
 from ..settings.groups import WIRED_BY_HAND, WaveformSettings
 from ..storage.formats import FORMAT
 from .migrations import migrated
@@ -123,7 +124,7 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path} has format {found}, and this version reads format {FORMAT}")
     if isinstance(settings.get("data"), str):
         settings["data"] = path.parent / Path(settings["data"]).expanduser()
-    return settings
+    return anchored(settings, path.parent)
 
 
 def _read_mapping(node: yaml.Node, path: Path, depth: int = 0) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..air.setup import AirSetup
 from ..runtime.values import as_update
 from ..schemes.memory import Arrays
 from ..schemes.scheme import Scheme
+from ..settings.files import anchored
 from ..settings.groups import CommonSettings, WaveformSettings
 from .codec import Codec
 from .ideal import IdealLink
@@ -51,6 +53,7 @@ class Link:
         self._lock = threading.Lock()
         self._build(link_settings(**self._given))
         self._given["scheme"] = self.settings.scheme  # a file's path, from wherever it is used
+        self._given = anchored(self._given, Path())
         self.round = 0
         self.energies: NDArray[np.float32] | None = None
         self.airtime_s = 0.0
@@ -149,8 +152,8 @@ class Link:
                 for name in (*SUITED, "antennas")
             )
             if is_alike and self._codec.is_compiled and isinstance(self._engine, _native.Link):
-                if settings.backoff_db is not None and self._envelope is None:
-                    self._envelope = envelope(settings)
+                if self._envelope is None or settings.amplifier != self.settings.amplifier:
+                    self._envelope = None if settings.backoff_db is None else envelope(settings)
                 self._engine.retune(
                     AirSetup(settings).native(1 if self._envelope is None else self._envelope)
                 )
@@ -159,7 +162,7 @@ class Link:
                 state = self._codec.state()
                 self._build(settings)
                 self._codec.restore(state)
-            self._given = self._given | changes
+            self._given = self._given | anchored(changes, Path())
 
     def state(self) -> Arrays:
         """What the encoder and the decoder carry into the next round."""

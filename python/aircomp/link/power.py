@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from ..air.settings import AirSettings, with_waveform
+from ..air.settings import BY_DEVICE, AirSettings, PowerSettings, with_waveform
 from ..air.setup import AirSetup
 from ..settings.checking import checked
 from ..settings.groups import WaveformSettings
@@ -18,10 +18,11 @@ _ENVELOPE_LEVELS = 1024
 _SAMPLES_PER_LEVEL = 64
 
 
-def envelope(settings: LinkSettings) -> NDArray[np.float64]:
+def envelope(settings: LinkSettings) -> NDArray[Any]:
     """Equally likely amplitudes of the scheme's signal for random values, at unit mean power.
 
     The amplifier compresses a peaky signal more, so the drive for a back-off depends on these.
+    For an amplifier with memory it depends on their order too, so this gives the samples instead.
     """
     # Of the built-in encoders' settings, only `phase_draws` shapes a symbol that is fully used.
     own = settings.part(SchemeSettings).keys() - SchemeSettings.model_fields.keys()
@@ -54,6 +55,8 @@ def envelope(settings: LinkSettings) -> NDArray[np.float64]:
             )
         count *= -(-wanted // len(samples))
     powers = np.abs(samples[:wanted]).astype(np.float64) ** 2
+    if not settings.chosen_amplifier().pointwise:
+        return samples[:wanted] / math.sqrt(powers.mean())
     levels = np.sort(powers).reshape(_ENVELOPE_LEVELS, -1).mean(axis=1)
     amplitudes: NDArray[np.float64] = np.sqrt(levels / levels.mean())
     return amplitudes
@@ -68,12 +71,16 @@ def power_control(
     """The Power Control block, for a scheme's signal or, with None, a constant envelope.
 
     `phase_draws` is the mapper's, if it isn't the scheme's own.
-    Keywords: `backoff_db`, the `amplifier` with its settings and `saturation`, the `envelope` of
-    any other signal, the scheme's own settings, and for a cell `distances_m`,
-    `reference_distance_m`, `reference_backoff_db` and `compensation_exponent`.
+    Keywords: `backoff_db`, the `amplifier` with its settings and `saturation`, the amplitudes or
+    samples of any other signal as `envelope`, the scheme's own settings, and for a cell
+    `distances_m`, `reference_distance_m`, `reference_backoff_db` and `compensation_exponent`.
     """
     amplitudes = settings.pop("envelope", None)
     settings = {"backoff_db": 3.3} | settings
+    each = checked(PowerSettings, {name: settings[name] for name in BY_DEVICE if name in settings})
+    for values in each.backoff_db, each.amplifier:
+        if isinstance(values, tuple):
+            settings.setdefault("devices", len(values))
     if scheme is None or amplitudes is not None:
         given = checked(AirSettings, with_waveform(waveform, **settings))
     else:

@@ -45,6 +45,10 @@ class SampleFile:
         channels: NDArray[np.complex64] = parts.view(np.complex64)[..., 0].T
         return channels[0] if len(channels) == 1 else channels
 
+    def channels(self) -> list["SampleFile"]:
+        places = range(self.parts.shape[1])
+        return [SampleFile(self.parts[:, place : place + 1], self.sample_rate) for place in places]
+
     @property
     def samples(self) -> NDArray[np.complex64]:
         """All of them; for cf32, still mapped from the file."""

@@ -28,9 +28,10 @@ templates:
         )
 
 documentation: |-
-    Any model of a power amplifier. It has a gain of 1 for weak signals, and its output is at most \
-    Saturation. For Rapp's model, the Rapp PA is faster.
+    Any model of a power amplifier. It has a gain of 1 for weak signals, and saturates at the \
+    amplitude Saturation. Amplifier may also be a file from `aircomp fit-amplifier`, or a table of \
+    AM/AM and AM/PM, and several with commas between them give each device its own. For Rapp's model, the Rapp PA is faster.
 
     Put Power Control before it to set an output back-off, and give that the same Amplifier and \
-    settings. They can change while running, from the next round on. Waveform and Seed matter only \
-    to a model that depends on time or chance.
+    settings. They can change while running, from the next round on. Waveform gives a model with \
+    memory its sample rate, and Seed matters only to one that depends on chance.

@@ -112,7 +112,6 @@ private:
     channel_model d_channel;
     receiver_noise d_noise;
     preserved d_preserves;
-    float d_gain; ///< takes the nominal power to 1, as the Fading MAC does
     size_t d_stride;
     buffer d_responses;
     std::atomic<bool> d_is_abandoned = false;

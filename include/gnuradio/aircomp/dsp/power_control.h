@@ -12,6 +12,8 @@ namespace gr::aircomp::dsp {
 struct power_settings {
     /// Output back-off; in a cell, the least allowed. None stands for a linear amplifier.
     std::optional<double> backoff_db = 3.3;
+    /// Takes the place of its value, with one for each device.
+    std::vector<double> backoffs_db;
     double saturation = 1;
     double smoothness = 3;
 
@@ -21,8 +23,10 @@ struct power_settings {
 
     /// Equally likely amplitudes of the unit-power input, on which the compression depends.
     std::vector<float> envelope = { 1 };
+    /// Takes its place for an amplifier with memory: a stretch of that input.
+    std::vector<complex> signal;
 
-    /// One for each device makes a cell; without them all devices send the same power.
+    /// One for each device makes a cell; without them all devices arrive equally strong.
     std::vector<double> distances_m;
     double reference_distance_m = 10;
     double reference_backoff_db = 30; ///< at the reference distance
@@ -46,8 +50,12 @@ public:
         amplify(place, drive(place.radio), samples, count);
     }
 
-    /// The amplifier's mean output power for a device at the reference distance.
-    double nominal_power() const { return d_nominal_power; }
+    /// The mean output power that arrives with `snr_db`. In a cell it is that of a device at the
+    /// reference distance, and otherwise the device's own.
+    double nominal_power(size_t device = 0) const { return level_of(device).nominal_power; }
+
+    /// Takes the nominal power to 1, as the Fading MAC does.
+    float normalising_gain(size_t device) const { return level_of(device).normalising_gain; }
 
     /// The gain before the amplifier.
     float drive(size_t device) const { return level_of(device).drive; }
@@ -57,20 +65,19 @@ public:
 
 private:
     struct level {
-        double relative_power;
-        float drive;
+        double nominal_power, relative_power;
+        float drive, normalising_gain;
     };
 
     const level& level_of(size_t device) const;
 
     void amplify(const stage::place& place, float drive, complex* samples, size_t count) const;
-    float solve_drive(const power_settings& settings, double power) const;
+    float solve_drive(const power_settings& settings, size_t device, double power) const;
 
     std::optional<rapp> d_rapp;
     std::optional<stage> d_other;
     float d_saturation = 1;
-    double d_nominal_power = 1;
-    bool d_in_cell;
+    bool d_by_device;
     std::vector<level> d_levels;
 };
 

@@ -1,6 +1,6 @@
-"""The amplifiers by name, a file each."""
+"""The amplifiers, a file each. Those that need no measurement have names."""
 
-from ..stage import Amplifier
+from ..amplifier import Amplifier
 from .rapp import Rapp
 from .saleh import Saleh
 

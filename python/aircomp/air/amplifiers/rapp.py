@@ -3,7 +3,8 @@
 from typing import Any
 
 from ...settings.declaration import setting
-from ..stage import Amplifier, Place, Samples
+from ..amplifier import Amplifier
+from ..stage import Place, Samples
 
 
 class Rapp(Amplifier):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import BeforeValidator
 
 from ...settings.declaration import in_any_case, setting
+from ...settings.files import names_file
 from ..stage import Impairment, Place, Samples
 
 if TYPE_CHECKING:
@@ -20,9 +21,9 @@ _TAPS = 129
 
 
 def _kind_or_file(value: Any) -> Any:
-    if isinstance(value, os.PathLike):
-        return os.path.abspath(value)
-    if not isinstance(value, str) or "." in value or "/" in value:
+    if names_file(value):
+        return os.path.abspath(os.path.expanduser(value))
+    if not isinstance(value, str):
         return value
     if in_any_case(value) not in (*_KINDS, "", "none"):
         raise ValueError("it must be tone, noise, or a file's name with its suffix")

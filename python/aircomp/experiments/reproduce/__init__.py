@@ -7,4 +7,5 @@ NAMES = {
     "sgma-stocks": "Figs. 4 and 5 of the SGMA paper: elastic net on stock prices.",
     "sgma-bounds": "SGMA's convergence rates beside their bounds.",
     "frontier": "Beyond the papers: every scheme's airtime and back-off.",
+    "amplifier": "Beyond the papers: the chirps' advantage on a measured amplifier.",
 }

@@ -9,8 +9,10 @@ from typing import Any, get_origin
 
 from pydantic import Field
 
+from ...air.settings import BY_DEVICE
 from ...runtime.own_code import names_code
 from ...settings.declaration import Settings, in_any_case
+from ...settings.files import anchored
 from ..files import names_under, read_settings, require_all_known, validated
 from .measures import MEASURES
 
@@ -80,7 +82,7 @@ def _expand(
         chosen = {name: value for place in places for name, value in place.items()}
         if isinstance(chosen.get("data"), str):
             chosen["data"] = folder / Path(chosen["data"]).expanduser()
-        given = fixed | chosen
+        given = fixed | anchored(chosen, folder)
         if given.get("scheme") in schemes:
             given["scheme"] = str(given["scheme"])  # no longer the file's text, which is refused
         asked.append(given)
@@ -158,7 +160,10 @@ def _check_names(
 
 def _require_single(fixed: Mapping[str, Any], model: type[Settings]) -> None:
     for name, field in model.model_fields.items():
-        if isinstance(fixed.get(name), list) and get_origin(field.annotation) is not tuple:
+        if not isinstance(values := fixed.get(name), list) or get_origin(field.annotation) is tuple:
+            continue
+        devices = fixed.get("devices", model.model_fields["devices"].default)
+        if name not in BY_DEVICE or str(len(values)) != str(devices):
             raise ValueError(f"{name} takes one value; to vary it, indent it under `grid:`")
 
 

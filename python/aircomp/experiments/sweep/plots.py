@@ -34,7 +34,7 @@ def spell(value: Any) -> str:
     """A setting's value as a user would type it."""
     if isinstance(value, list):
         return " ".join(map(spell, value))
-    if names_code(value):
+    if names_code(value) or (isinstance(value, str) and os.path.isabs(value)):
         return os.path.relpath(str(value))
     if isinstance(value, float):
         return repr(value).removesuffix(".0")

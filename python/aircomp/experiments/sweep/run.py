@@ -9,6 +9,7 @@ from ...learning.runs.migrations import first_fingerprint
 from ...learning.settings import LearningSettings
 from ...learning.unused import inapplicable
 from ...runtime.own_code import names_code
+from ...settings.files import named_files
 from ...storage.fingerprint import fingerprint
 from ..folders import claim_folder
 from ..points import PointsFailed, Progress, earlier_points, result_path, run_points
@@ -45,7 +46,7 @@ def run_sweep(grid: Grid, out: Path, progress: Progress, scheduler: str | None =
 
 
 def _jobs(grid: Grid, digest: Callable[[Path], str]) -> list[dict[str, Any]]:
-    """The digests make a point a new one when its data, task or scheme has changed."""
+    """The digests make a point a new one when a file that it names has changed."""
     return [
         {"settings": settings} | {name: digest(path) for name, path in _inputs(settings).items()}
         for settings in _as_they_apply(grid)
@@ -118,4 +119,4 @@ def _inputs(point: dict[str, Any]) -> dict[str, Path]:
     for name in "task", "scheme":
         if names_code(point.get(name)):
             files[f"{name}_code"] = Path(point[name].rpartition(":")[0])
-    return files
+    return files | {f"file_{number}": path for number, path in enumerate(named_files(point))}

@@ -5,6 +5,7 @@ from typing import Any
 
 from ...runtime.own_code import BUILT_IN_PYTHON, is_from_python, names_code
 from ...settings.checking import checked
+from ...settings.files import NAMING_FILES, without_paths
 from ..settings import LearningSettings
 from ..training import Metrics, Training
 
@@ -28,7 +29,9 @@ def require_same_settings(stored: dict[str, Any], settings: LearningSettings) ->
         raise ValueError(f"there is no setting {min(unknown)} here")
     before = checked(type(settings), stored | {name: given[name] for name in code})
     for name, was in before:
-        if (now := given.get(name)) != was and name not in _FREE_TO_CHANGE:
+        now = given.get(name)
+        has_moved = name in NAMING_FILES and without_paths(now) == without_paths(was)
+        if now != was and name not in _FREE_TO_CHANGE and not has_moved:
             raise ValueError(f"{name} = {now}, but it began with {was}")
     if settings.rounds < before.rounds:
         raise ValueError(f"{settings.rounds} are fewer rounds than its {before.rounds}")

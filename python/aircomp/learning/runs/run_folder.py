@@ -12,6 +12,7 @@ from safetensors.numpy import save
 from ...link.settings import SUITED, SchemeSettings
 from ...runtime.own_code import BUILT_IN_PYTHON, is_from_python, names_code
 from ...schemes.catalogue import find_scheme
+from ...settings.files import named_files
 from ...settings.groups import WIRED_BY_HAND
 from ...storage.atomic import write_atomically
 from ...storage.fingerprint import fingerprint
@@ -119,9 +120,10 @@ class RunFolder:
     ) -> None:
         self.path = path
         self._training = training
-        data = settings.data and settings.data.expanduser()
+        self._files = named_files(dict(settings))
+        inputs = [settings.data.expanduser(), *self._files] if settings.data else self._files
         self._latest = Checkpoint(
-            settings.model_dump(mode="json"), fingerprint(data) if data else "", training.state()
+            settings.model_dump(mode="json"), " ".join(map(fingerprint, inputs)), training.state()
         )
         self._rows: list[Metrics] = []
         self._rows_due = self._checkpoint_due = 0.0
@@ -188,7 +190,9 @@ class RunFolder:
         try:
             rounds = require_same_settings(stored.settings, settings).rounds
             if stored.data_fingerprint != self._latest.data_fingerprint:
-                raise ValueError("its data has changed")
+                inputs = ["its data"] if settings.data or not self._files else []
+                inputs += map(str, dict.fromkeys(self._files))
+                raise ValueError(f"{' or '.join(inputs)} has changed")
             self._training.restore(stored.state)
             require_same_loss(self._metrics.row(stored.round), self._training)
         except ValueError as error:

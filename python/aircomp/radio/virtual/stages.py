@@ -34,7 +34,7 @@ class Stages:
         if self._amplify:
             control = self._control
             unit = _checked(self._amplify(control.drive(device) * unit, round, device, start), unit)
-            unit = unit * (control.nominal_power() * control.relative_power(device)) ** -0.5
+            unit = unit * (control.nominal_power(device) * control.relative_power(device)) ** -0.5
         return np.asarray(unit * self._level, np.complex64)
 
     def received(self, samples: Samples, round: int, antenna: int, start: int) -> Samples:
