@@ -4,13 +4,18 @@ import json
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from gnuradio import aircomp
+from gnuradio.aircomp import _native
+from gnuradio.aircomp.cli import main
+from gnuradio.aircomp.learning.runs import plot
 from gnuradio.aircomp.link.quality import likely_cause
 from scipy.signal import welch
 from scipy.special import erfc
 from support import reference
 from support.estimates import updates
 from support.flowgraphs import streamed
+from support.radio import run_testbed, table
 
 CLEAN = {"devices": 1, "channel": "awgn", "snr_db": None}
 RATE = 80e6
@@ -106,6 +111,28 @@ def test_a_process_runs_on_through_bursts_and_is_new_in_each_round(side, given, 
         alone(side, seed=2, **given)(ones(50000), 1, 0, 10**9),
     ):
         assert reference.error_db(other, whole) > -45
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        mask(FREE_RUNNING),
+        {"clock_offset_ppm": 90},
+        {"dac_bits": 3},
+        {"dac_headroom_db": 0},
+        {"iq_gain_db": 1},
+    ],
+    ids=str,
+)
+def test_every_instruction_set_gives_the_same(given):
+    apply, targets, results = alone(**given), _native.simd_targets(), []
+    try:
+        for target in targets:
+            _native.use_simd_target(target)
+            results.append(apply(gaussian(1001), 1, 0, 777))
+    finally:
+        _native.use_simd_target(targets[0])
+    np.testing.assert_allclose(results, [results[0]] * len(targets), atol=1e-5)
 
 
 def test_devices_have_their_own_oscillators_and_antennas_share_one():
@@ -293,6 +320,41 @@ def test_shortcuts_samples_threads_and_blocks_agree(given, method, common):
     assert reference.error_db(fast, slow) < -60
     assert reference.error_db(streamed(values, **plain | given), slow) < -60
     assert reference.error_db(run(antennas=given.get("antennas", 1))[0], slow) > -50
+
+
+def test_a_run_and_a_sweep_notice_a_changed_recording(tmp_path, monkeypatch):
+    def command(line):
+        return CliRunner().invoke(main, line, catch_exceptions=False).output
+
+    def swept():
+        command("sweep sweep.yaml --out swept")
+        return [{**row, "interferer": ""} for row in table(tmp_path / "swept/results.csv")]
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(plot, "plot_training", lambda *_: None)
+    gaussian(999).astype(np.complex64).tofile("other.cf32")
+    (tmp_path / "sweep.yaml").write_text(
+        "measure: link\nscheme: sgma\nrounds: 2\ngrid:\n  interferer: [tone, other.cf32]\n"
+    )
+    before = swept()
+    command("train --task lasso --interferer other.cf32 --rounds 2 --out run")
+    monkeypatch.chdir("run")
+    assert "round 3/3" in command("train --resume --rounds 3 --out .")
+    monkeypatch.chdir(tmp_path)
+    ones(999).tofile("other.cf32")
+    assert "other.cf32 has changed" in command("train --resume --rounds 4 --out run")
+    assert [was == now for was, now in zip(before, swept(), strict=True)] == [True, False]
+
+
+def test_the_virtual_radios_meet_them_all(tmp_path):
+    plain = {"devices": 3, "channel": "awgn", "seed": 3}
+    flaws = mask(PLL) | mask(PLL, "rx_") | {"clock_spread_ppm": 2, "dac_bits": 10, "adc_bits": 10}
+    flaws |= {"leakage_dbc": -35, "rx_leakage_db": -35, "rx_iq_gain_db": 0.2, "shadowing_db": 3}
+    history = run_testbed(tmp_path, rounds=6, interferer="noise", sir_db=20, **plain, **flaws)
+    assert history[-1]["accuracy"] > aircomp.train(rounds=6, **plain)[-1]["accuracy"] - 0.05
+    powers_db = [float(row["power_db"]) for row in table(tmp_path / "devices.csv")[:3]]
+    shadows = np.abs(aircomp.Air(shadowing_db=3, **plain).response(1)[:, 0, 0])
+    assert np.ptp(powers_db - 20 * np.log10(shadows)) < 0.7 < np.ptp(powers_db)
 
 
 def test_an_impairment_is_blamed_when_nothing_else_is():
