@@ -166,6 +166,11 @@ def _limits(sizes: Sizes) -> list[Case]:
         work = f"Receiver, {samples / rate / 1e6:g} s at {rate} MS/s in real time"
         return Case(name, work, Side("ours.blocks.receiver", given), targets=targets)
 
+    def finder(name: str, work: str, **settings: Any) -> Case:
+        given = {"samples": sizes.samples // 10, **settings}
+        work = f"Find Preamble, {given['samples'] / 1e6:g} MS of {work}"
+        return Case(name, work, Side("ours.blocks.finder", given), targets=(under(0.5),))
+
     small = link(devices=5, values=100, calls=sizes.rounds)
     return [
         cores("cores", "Paper's round"),
@@ -176,6 +181,9 @@ def _limits(sizes: Sizes) -> list[Case]:
         Case("help", "`aircomp --help`", Side("ours.learning.command_help"), None, (under(0.3),)),
         live("live", 1, under(0.2)),
         live("live-oversampled", 4),
+        finder("finder", "frames"),
+        finder("finder-critical", "frames, not oversampled", oversampling=1),
+        finder("finder-noise", "noise", snr_db=None),
     ]
 
 

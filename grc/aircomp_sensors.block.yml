@@ -22,10 +22,16 @@ parameters:
     dtype: raw
     default: None
     hide: ${ 'part' if active is None else 'none' }
+-   id: open_loop
+    label: Open loop
+    dtype: bool
+    default: 'False'
+    hide: ${ 'none' if open_loop else 'part' }
 
 inputs:
 -   domain: message
     id: aggregate
+    optional: ${ open_loop }
 
 outputs:
 -   domain: message
@@ -37,6 +43,7 @@ outputs:
 asserts:
 - ${ rounds_per_second >= 0 }
 - ${ rounds >= 0 }
+- ${ not open_loop or rounds_per_second > 0 or rounds > 0 }
 
 templates:
     imports: from gnuradio import aircomp
@@ -46,6 +53,7 @@ templates:
             rounds_per_second=${rounds_per_second},
             rounds=${rounds},
             active=${active or None},
+            open_loop=${open_loop},
         )
     callbacks:
     - set_readings(${readings})
@@ -58,6 +66,8 @@ documentation: |-
     Readings has a number, or a row of numbers, for each device, and can change while running. \
     Pace caps the rate of rounds; 0 is full speed. With Rounds above 0, the flowgraph ends after \
     that many. Active has True for each device that sends, or is None for all, and can also change.
+
+    With Open loop it waits for no aggregate, as a transmitter without a receiver must.
 
     For an analog scheme built from blocks, connect model to the Fading MAC.
 

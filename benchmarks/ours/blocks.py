@@ -75,6 +75,19 @@ def receiver(samples: int, real_time: bool = False, **numerology: Any) -> Job:
     return Line(source, *_receiver(waveform)).job(evidence=lambda: _example(waveform))
 
 
+def finder(samples: int, snr_db: float | None = 10, **numerology: Any) -> Job:
+    """Searches frames that follow without a gap, or without `snr_db` noise alone."""
+    link = aircomp.Link(devices=1, backoff_db=None, **numerology)
+    waveform = link.waveform
+    values = _votes(_RECORDED_BURSTS * waveform.burst_symbols, waveform)
+    frames = link.transmit(values, preamble=True)
+    spread = (waveform.fft_size * waveform.oversampling / waveform.subcarriers / 2) ** 0.5
+    noise = np.random.default_rng(1).normal(0, spread, (len(frames), 2)) @ [1, 1j]
+    stream = noise if snr_db is None else frames * 10 ** (snr_db / 20) + noise
+    samples += -samples % len(stream)
+    return Line(Source(stream.astype(np.complex64), samples), aircomp.find_preamble(waveform)).job()
+
+
 def taps_of(channel: str) -> Array:
     """The filter that `static_channel` applies."""
     return np.asarray(channel_taps(aircomp.Waveform(), channel=channel)["taps"][0])

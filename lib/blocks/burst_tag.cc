@@ -2,12 +2,15 @@
 
 #include "burst_tag.h"
 #include "dictionary.h"
+#include <gnuradio/aircomp/dsp/round_note.h>
 
 #include <algorithm>
 #include <sstream>
 
 namespace gr::aircomp {
 namespace {
+
+constexpr char checksum_word[] = "checksum=";
 
 template <typename Tag, typename Visit>
 void for_each_entry(Tag& tag, Visit& visit)
@@ -116,7 +119,24 @@ void burst_tag::require_waveform(const std::string& ours) const
 
 void burst_tag::require_format(const std::string& ours) const
 {
-    require_same(format, ours);
+    if (format.rfind(checksum_word, 0) != 0)
+        return require_same(format, ours);
+    dsp::require(format == format_with_checksum(dsp::round_note::checksum(ours)),
+                 "the ends don't match: round {} was sent with other settings than {}", round,
+                 ours);
+}
+
+std::string burst_tag::format_with_checksum(size_t checksum)
+{
+    return checksum_word + std::to_string(checksum);
+}
+
+size_t burst_tag::symbols(const dsp::waveform& ours) const
+{
+    const size_t count = (length - std::min(length, ours.burst_samples(0))) / ours.symbol_samples();
+    dsp::require(count > 0 && length == ours.burst_samples(count),
+                 "{} has {} samples, which is no whole number of symbols", label(), length);
+    return count;
 }
 
 size_t burst_tag::oversampling() const

@@ -21,6 +21,12 @@ struct burst_tag : dsp::burst {
     void require_waveform(const std::string& ours) const;
     void require_format(const std::string& ours) const;
 
+    /// Stands for a format of which only the checksum came over the air.
+    static std::string format_with_checksum(size_t checksum);
+
+    /// In a burst of samples. Throws std::invalid_argument unless they are whole.
+    size_t symbols(const dsp::waveform& waveform) const;
+
     /// As `waveform` gives it, or 1.
     size_t oversampling() const;
 

@@ -3,6 +3,7 @@
 #include "ports.h"
 #include "receiver_block.h"
 #include <gnuradio/aircomp/decoder.h>
+#include <gnuradio/aircomp/dsp/fdss_shaper.h>
 
 namespace gr::aircomp {
 namespace {
@@ -22,6 +23,9 @@ public:
           d_width(waveform.subcarriers), d_decoder(std::move(decoder))
     {
         add_energies_output();
+        if (const auto coefficients = sender.coefficients(); !coefficients.empty())
+            d_shaping =
+                dsp::fdss_shaper(d_width, coefficients, dsp::fdss_shaper::mode::shape).checksum();
     }
 
 private:

@@ -4,6 +4,7 @@
 #include "mapper_block.h"
 #include <gnuradio/aircomp/fallible_block.h>
 #include <gnuradio/aircomp/fault.h>
+#include <gnuradio/aircomp/find_preamble.h>
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer.h>
 #include <gnuradio/buffer_reader.h>
@@ -104,7 +105,7 @@ void fallible_block::trace(
 {
     const block_sptr writer = reader.detail()->input(input)->buffer()->link();
     auto* ours = dynamic_cast<fallible_block*>(writer.get());
-    if (ours && ours->reads_bursts()) {
+    if (ours && (ours->reads_bursts() || dynamic_cast<find_preamble*>(ours))) {
         way.rate = rate;
         senders.insert(ours);
         return;

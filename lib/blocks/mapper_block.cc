@@ -37,6 +37,7 @@ void mapper_block::act_as_encoder()
     d_sends_gain = true;
     if (const auto coefficients = d_mapper->coefficients(); !coefficients.empty())
         d_shaper.emplace(d_width, coefficients, dsp::fdss_shaper::mode::shape);
+    d_tag.shaping = d_shaper ? d_shaper->checksum() : 0;
 }
 
 void mapper_block::check_wiring(int)
@@ -67,6 +68,9 @@ size_t mapper_block::process(const gr_vector_int&,
                              void* out,
                              size_t room)
 {
+    // A sender's "done" may be handled before its last update, which would then be lost.
+    while (const pmt::pmt_t pdu = finished() ? delete_head_nowait(pmt::intern("update")) : nullptr)
+        enqueue(pdu);
     size_t produced = 0;
     while (produced < room && !d_updates.empty()) {
         if (!d_is_in_round && !start_round(messages::read_update(d_updates.front())))
@@ -109,6 +113,12 @@ std::optional<dsp::channel_state> mapper_block::take_csi(const dsp::update& upda
 {
     while (!d_estimates.empty() && d_estimates.front().round < update.round)
         d_estimates.pop_front();
+    // After an open loop's "done", the block ends as soon as it has nothing to send.
+    for (int waited_ms = 0; d_estimates.empty() && finished() && waited_ms < 2000; ++waited_ms)
+        if (const pmt::pmt_t pdu = delete_head_nowait(d_csi_port))
+            d_estimates.push_back(messages::read_csi(pdu));
+        else
+            boost::this_thread::sleep(boost::posix_time::milliseconds(1));
     if (d_estimates.empty())
         return {};
     dsp::channel_state csi = std::move(d_estimates.front());

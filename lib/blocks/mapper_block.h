@@ -15,6 +15,9 @@ namespace gr::aircomp {
 /// every sender's burst 1, and so on.
 class mapper_block : public fallible_block
 {
+public:
+    bool needs_csi() const { return d_mapper->needs_csi(); }
+
 protected:
     mapper_block(const dsp::waveform& waveform, std::shared_ptr<dsp::mapper> mapper);
 

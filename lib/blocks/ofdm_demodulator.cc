@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "burst_reader.h"
-#include "dsp/require.h"
 #include "ports.h"
 #include <gnuradio/aircomp/dsp/ofdm_demodulator.h>
 #include <gnuradio/aircomp/fallible_block.h>
@@ -54,12 +53,7 @@ private:
             return d_demodulator.start_stream();
         burst_tag burst = d_reader.header();
         burst.require_waveform(d_signature);
-        const size_t symbols =
-            (burst.length - std::min(burst.length, d_waveform.burst_samples(0))) /
-            d_waveform.symbol_samples();
-        dsp::require(symbols > 0 && burst.length == d_waveform.burst_samples(symbols),
-                     "{} has {} samples, which is no whole number of symbols", burst.label(),
-                     burst.length);
+        const size_t symbols = burst.symbols(d_waveform);
         d_demodulator.start_burst(symbols);
         burst.length = symbols;
         add_item_tag(0, offset, burst_tag::key(), burst.to_pmt());

@@ -15,36 +15,21 @@ receiver_block::receiver_block(const dsp::waveform& waveform,
       d_format(std::move(format)), d_kind(std::move(kind)), d_values_per_symbol(values_per_symbol)
 {
     message_port_register_out(d_aggregate_port);
-    add_input(d_gain_port, [this](const pmt::pmt_t& pdu) { note_gain(pdu); });
+    add_input(gain_inbox::port(), [this](const pmt::pmt_t& pdu) {
+        if (d_needs_gain)
+            d_gains.note(pdu);
+    });
 }
 
 void receiver_block::check_wiring(int)
 {
     if (d_needs_gain)
-        require_connected(d_gain_port, "the mapper's");
-}
-
-void receiver_block::note_gain(const pmt::pmt_t& pdu)
-{
-    if (!d_needs_gain)
-        return;
-    const dsp::gain_report report = messages::read_gain(pdu);
-    const auto [entry, is_new] = d_gains.try_emplace(report.round, report);
-    if (!is_new)
-        entry->second.merge(report);
+        require_connected(gain_inbox::port(), "the mapper's");
 }
 
 dsp::gain_report receiver_block::take_gain(const burst_tag& last)
 {
-    // Mappers send their gains before their bursts, so any not yet handled are in the queue.
-    while (const pmt::pmt_t pdu = delete_head_nowait(d_gain_port))
-        note_gain(pdu);
-    const dsp::gain_report report = d_gains[last.round];
-    dsp::require(report.devices == last.summed,
-                 "round {} holds the signals of {} devices, but gain messages came for {}",
-                 last.round, last.summed, report.devices);
-    d_gains.erase(d_gains.begin(), d_gains.upper_bound(last.round));
-    return report;
+    return d_gains.take(*this, last.round, last.summed);
 }
 
 void receiver_block::add_energies_output()
@@ -104,7 +89,7 @@ void receiver_block::admit(const burst_tag& burst)
 {
     burst.require_waveform(d_signature);
     burst.require_format(d_format);
-    dsp::require(burst.shaping == 0,
+    dsp::require(burst.shaping == 0 || burst.shaping == d_shaping,
                  "the ends don't match: the symbols were shaped, but no FDSS Shaper matches them");
     dsp::require(burst.devices == 1,
                  "the bursts of {} devices were never added up: a Fading MAC is missing",

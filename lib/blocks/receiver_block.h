@@ -2,11 +2,10 @@
 #pragma once
 
 #include "burst_reader.h"
+#include "gain_inbox.h"
 #include <gnuradio/aircomp/dsp/decoder.h>
 #include <gnuradio/aircomp/fallible_block.h>
 #include <gnuradio/aircomp/messages.h>
-
-#include <map>
 
 namespace gr::aircomp {
 
@@ -35,11 +34,13 @@ protected:
 
     void add_energies_output();
 
+    /// The checksum of a shaping that the block undoes itself, if any.
+    size_t d_shaping = 0;
+
 private:
     void check_wiring(int) final;
     void reset() final;
     void pause() final;
-    void note_gain(const pmt::pmt_t& pdu);
     size_t process(const gr_vector_int& available,
                    const gr_vector_const_void_star& in,
                    void*,
@@ -48,11 +49,11 @@ private:
     void check_order(const burst_tag& burst);
     void publish(const burst_tag& last);
 
-    const pmt::pmt_t d_aggregate_port = pmt::intern("aggregate"), d_gain_port = pmt::intern("gain");
+    const pmt::pmt_t d_aggregate_port = pmt::intern("aggregate");
     const pmt::pmt_t d_energies_port = pmt::intern("energies");
     bool d_needs_gain;
     dsp::aggregate d_aggregate;
-    std::map<uint64_t, dsp::gain_report> d_gains; ///< by round
+    gain_inbox d_gains;
     dsp::waveform d_waveform;
     std::string d_signature, d_format, d_kind;
     size_t d_values_per_symbol;

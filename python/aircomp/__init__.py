@@ -8,8 +8,11 @@ from typing import Any
 
 _NAMES_BY_MODULE = {
     "_native": (
+        "add_preamble",
         "analog_mapper",
         "energy_detector_mv",
+        "energy_sensors",
+        "find_preamble",
         "matched_filter_aggregator",
         "ofdm_demodulator",
         "ofdm_modulator",

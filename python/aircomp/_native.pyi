@@ -555,6 +555,63 @@ class ColouredNoise:
         self, round: int, source: int, start: int, reference: float, samples: numpy.typing.ArrayLike
     ) -> numpy.ndarray[typing.Any, numpy.dtype[numpy.complex64]]: ...
 
+class add_preamble(gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_block):
+    """
+    Makes bursts findable without their tags.
+    """
+
+    def __init__(self, waveform: Waveform = ...) -> None: ...
+
+class find_preamble(gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_block):
+    """
+    Finds, corrects and tags such bursts.
+    """
+
+    def __init__(self, waveform: Waveform = ...) -> None: ...
+    def rounds_found(self) -> int: ...
+    def rounds_lost(self) -> int: ...
+
+class energy_sensors(gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_block):
+    """
+    Votes on which channels are in use.
+    """
+
+    def __init__(
+        self, channels: int = 16, window: int = 16384, threshold_db: float = 1.0
+    ) -> None: ...
+    def set_threshold_db(self, threshold_db: float) -> None: ...
+
+class RoundNote:
+    @property
+    def devices(self) -> int: ...
+    @property
+    def round(self) -> int: ...
+
+class FoundRound:
+    @property
+    def carrier_offset_hz(self) -> float: ...
+    @property
+    def clock_offset_ppm(self) -> float: ...
+    @property
+    def note(self) -> RoundNote: ...
+    @property
+    def position(self) -> int: ...
+    @property
+    def snr_db(self) -> float: ...
+
+class LostRound:
+    @property
+    def cause(self) -> str: ...
+    @property
+    def round(self) -> int: ...
+
+class RoundFinder:
+    def __init__(self, waveform: Waveform) -> None: ...
+    def finish(self) -> None: ...
+    def push(self, samples: numpy.typing.ArrayLike) -> None: ...
+    def take_found(self) -> list[FoundRound]: ...
+    def take_lost(self) -> list[LostRound]: ...
+
 class BeaconSearch:
     def __init__(self, period: int, repeats: int, before: int, after: int) -> None: ...
 
@@ -634,6 +691,13 @@ class DelayProfile:
 def convert(
     samples: numpy.typing.ArrayLike, full_scale: float, bits: int | None
 ) -> numpy.ndarray[typing.Any, numpy.dtype[numpy.complex64]]: ...
+def decode_round(
+    waveform: Waveform, sender: Mapper, decoder: Decoder, round: FoundRound
+) -> tuple[
+    numpy.ndarray[typing.Any, numpy.dtype[numpy.float32]],
+    numpy.ndarray[typing.Any, numpy.dtype[numpy.float32]] | None,
+    bool,
+]: ...
 def fault_count() -> int:
     """
     How many faults are waiting to be taken.
@@ -660,6 +724,9 @@ def random_words(
     A row of an encoder's random numbers for each device.
     """
 
+def read_bare_round(
+    waveform: Waveform, sender: Mapper, note: RoundNote, samples: numpy.typing.ArrayLike
+) -> FoundRound: ...
 def read_update(arg0: pmt.pmt_python.pmt_base) -> tuple: ...
 def record_fault(cause: str) -> None: ...
 def require_finite(
@@ -671,6 +738,18 @@ def resample(
 def rotate(
     samples: numpy.typing.ArrayLike, offset: float, gain: complex = 1
 ) -> numpy.ndarray[typing.Any, numpy.dtype[numpy.complex64]]: ...
+def send_round(
+    link: Link,
+    mapper: Mapper,
+    values: numpy.typing.ArrayLike,
+    round: int,
+    row: int,
+    in_frames: bool,
+) -> tuple[numpy.ndarray[typing.Any, numpy.dtype[numpy.complex64]], RoundNote, float]:
+    """
+    Returns the samples, their note and the nominal power.
+    """
+
 def simd_targets() -> list[str]:
     """
     The usable instruction sets, widest first.
@@ -688,4 +767,5 @@ def use_simd_target(name: str) -> None:
     Make the kernels use one of simd_targets(). Call it while nothing runs.
     """
 
+LEAST_PREAMBLE_SUBCARRIERS: int = 8
 MAX_VALUES: int = 268435456

@@ -93,6 +93,21 @@ def dashboard(window):
         pass
 
 
+def capture(window):
+    rounds = yield from Tap(window, window.decoder, "aggregate").next(5, skip=0)
+    assert [about["round"] for about, _ in rounds] == [1, 2, 3, 4, 5]
+    truth = np.sin(np.arange(64) / 4 + 0.1)
+    assert all((votes * truth > 0)[abs(truth) > 0.7].all() for _, votes in rounds)
+
+
+def spectrum_sensing(window):
+    votes = Tap(window, window.link, "aggregate")
+    for channel in 5, 12:
+        window.set_channel(channel)
+        while np.flatnonzero((yield from votes.next(1, skip=0))[0][1] > 0).tolist() != [channel]:
+            pass
+
+
 def broken_sensor(window):
     yield from Tap(window, window.mean_link, "aggregate").next(1)
     window.mean_sensors.set_readings([1, np.nan, 1])

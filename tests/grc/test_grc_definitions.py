@@ -86,6 +86,8 @@ BUILT = [
     *ENDS,
     "amplifier",
     "impairments",
+    "add_preamble",
+    "find_preamble",
     *(name for name in ALL if name.endswith("_probe")),
 ]
 

@@ -18,6 +18,7 @@ SCENES = {
     "sensors": "sensors",
     "survey": "survey",
     "dashboard": "dashboard",
+    "spectrum_sensing": "spectrum_sensing",
 }
 
 
@@ -64,13 +65,21 @@ def play(script, scene, environment):
 
 
 def test_every_example_compiles_and_has_a_test_that_runs_it(scripts):
-    assert {path.stem for path in EXAMPLES.glob("*.grc")} == {*SCENES, "link_training"}
+    others = "link_training", "capture_record", "capture_decode"
+    assert {path.stem for path in EXAMPLES.glob("*.grc")} == {*SCENES, *others}
     assert {p.stem for p in EXAMPLES.rglob("*.grc")} <= {p.stem for p in scripts.glob("*.py")}
 
 
 @pytest.mark.parametrize("example", SCENES)
 def test_a_window_does_its_job_and_closes_cleanly(example, scripts, desktop):
     process = play(scripts / f"{example}.py", SCENES[example], desktop)
+    assert process.returncode == 0, process.stderr
+
+
+def test_one_example_decodes_what_the_other_recorded(scripts, desktop):
+    recording = run_python(scripts / "capture_record.py", environment=desktop, cwd=scripts)
+    assert recording.returncode == 0, recording.stderr
+    process = play(scripts / "capture_decode.py", "capture", desktop)
     assert process.returncode == 0, process.stderr
 
 

@@ -2,7 +2,7 @@
 
 // A link releases the GIL and is not thread-safe; aircomp.Link and aircomp.Air hold the lock.
 
-#include "callback.h"
+#include "outcome.h"
 #include <gnuradio/aircomp/dsp/agreement.h>
 #include <gnuradio/aircomp/dsp/link.h>
 
@@ -30,18 +30,12 @@ dsp::air_settings polling(dsp::air_settings settings)
     return settings;
 }
 
-using outcome = std::tuple<py::array_t<float>, std::optional<py::array_t<float>>, bool>;
-
 outcome run(dsp::link& link, const float_array& values, uint64_t round, const senders& some)
 {
     const dsp::update update = as_update(values, round, some, link.air().devices());
     dsp::aggregate out;
     without_gil([&] { link.run(update, out); });
-    const size_t size = out.values.size();
-    std::optional<py::array_t<float>> energies;
-    if (!out.energies.empty())
-        energies = to_array(std::move(out.energies), { size, 2 });
-    return { to_array(std::move(out.values), { size }), energies, out.is_void };
+    return to_outcome(std::move(out));
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "bindings.h"
+#include "capture.h"
 #include <gnuradio/aircomp/dsp/simd.h>
 #include <gnuradio/aircomp/dsp/types.h>
 #include <gnuradio/aircomp/fault.h>
@@ -19,6 +20,7 @@ PYBIND11_MODULE(_native, module)
     bindings::bind_message_block(module);
     bindings::bind_links(module);
     bindings::bind_hardware(module);
+    bindings::bind_capture(module);
     bindings::bind_radio(module);
     bindings::bind_analysis(module);
 

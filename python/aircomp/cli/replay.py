@@ -1,34 +1,70 @@
 """`aircomp replay`."""
 
+import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..link.settings import LinkSettings, SchemeChoice
+from ..settings import groups
+from .options import SettingsCommand, with_settings
+
 if TYPE_CHECKING:
-    from ..radio.records.replay import Replayed
+    from ..link.captures import Received
+
+_SHOWN_VALUES = 8
 
 
-@click.command()
+@with_settings(
+    {
+        "Scheme": SchemeChoice,
+        "Votes": groups.VoteSettings,
+        "Analog values": groups.AnalogSettings,
+        "Waveform": groups.WaveformSettings,
+        "The rest of the sender's link": LinkSettings,
+    }
+)
+@click.command(cls=SettingsCommand)
 @click.argument("recording", type=click.Path(exists=True, path_type=Path))
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
     help="A new .npz file for the arrays `rounds` and `aggregates`.",
 )
-@click.option("--scheme", help="FILE.py:NAME, if the run had a scheme of your own.")
-def replay(recording: Path, out: Path | None, scheme: str | None) -> None:
-    """Put recorded rounds through the receiver, and compare their aggregates with the run's.
+@click.option("--sample-format", metavar="X", help="Of a raw file: cf32, ci16, ci8, cu8, ...")
+@click.option("--file-rate", type=float, help="Samples a second in the file, if it doesn't say.")
+def replay(recording: Path, out: Path | None, **flags: Any) -> None:
+    """Decode a capture, or a run's recordings.
 
-    RECORDING is a run's folder, or one SigMF file in it.
+    RECORDING is a raw or SigMF file of bursts with preambles, and the flags give the sender's
+    settings. Or it is a run's folder, or one SigMF file in it, whose aggregates are compared with
+    the run's. That takes only --scheme FILE.py:NAME, if the run had a scheme of your own.
     """
-    from ..radio.records.replay import replay as replayed
-
     if out and out.exists():
         raise FileExistsError(f"{out} exists; choose another file")
+    given = {name: text for name, text in flags.items() if text is not None}
+    if _is_of_a_run(recording):
+        _compare(recording, out, **given)
+    else:
+        _decode(recording, out, **given)
+
+
+def _is_of_a_run(path: Path) -> bool:
+    if path.is_dir():
+        return True
+    meta = path.with_suffix(".sigmf-meta")
+    return path.suffix.startswith(".sigmf-") and b'"aircomp:round"' in meta.read_bytes()
+
+
+def _compare(recording: Path, out: Path | None, scheme: str | None = None, **others: Any) -> None:
+    from ..radio.records.replay import replay as replayed
+
+    if others:
+        raise ValueError(f"a run's recording has its own settings; leave out {min(others)}")
     rounds = list(replayed(recording, scheme))
     if out:
-        _save(rounds, out)
+        _save(rounds, [str(each.path) for each in rounds], out)
     if differing := [each for each in rounds if not each.is_as_recorded]:
         raise ValueError(
             f"{len(differing)} of {len(rounds)} aggregates differ from the run's, first that of"
@@ -37,16 +73,55 @@ def replay(recording: Path, out: Path | None, scheme: str | None) -> None:
     click.echo(f"All {len(rounds)} aggregates equal the run's.")
 
 
-def _save(rounds: "list[Replayed]", out: Path) -> None:
+def _decode(
+    path: Path,
+    out: Path | None,
+    sample_format: str | None = None,
+    file_rate: float | None = None,
+    **flags: Any,
+) -> None:
+    from ..experiments.files import setting_value
+    from ..link.link import Link
+    from ..storage.samples import read_samples
+
+    link = Link(**{name: setting_value(name, text) for name, text in flags.items()})
+    rounds: list[Received] = []
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", RuntimeWarning)
+        warnings.showwarning = lambda message, *_, **__: click.echo(message, err=True)
+        for each in link.receive_all(read_samples(path, sample_format), file_rate):
+            click.echo(_line(each))
+            rounds += [each] if out or not rounds else []
+    if not rounds:
+        raise ValueError(
+            f"{path} holds no whole round. It needs bursts with preambles, the sender's waveform"
+            " settings, and the right --sample-format and --file-rate"
+        )
+    if out:
+        _save(rounds, [f"round {each.round}" for each in rounds], out)
+
+
+def _line(each: "Received") -> str:
+    values = " ".join(f"{value:.4g}" for value in each.aggregate[:_SHOWN_VALUES])
+    more = f" ... ({len(each.aggregate)} values)" if len(each.aggregate) > _SHOWN_VALUES else ""
+    return (
+        f"round {each.round} at {each.time_s:.6f} s, SNR {each.snr_db:.0f} dB, carrier"
+        f" {round(each.carrier_offset_hz):+} Hz, clock {each.clock_offset_ppm:+.1f} ppm:"
+        f" {values}{more}"
+    )
+
+
+def _save(rounds: list[Any], names: list[str], out: Path) -> None:
     """Leaves a whole new file, or none."""
     import numpy as np
 
     aggregates = [each.aggregate for each in rounds]
-    if other := next((each for each in rounds if len(each.aggregate) != len(aggregates[0])), None):
-        raise ValueError(
-            f"--out needs aggregates of one size, but {rounds[0].path} has {len(aggregates[0])}"
-            f" values and {other.path} has {len(other.aggregate)}; replay each run by itself"
-        )
+    for name, aggregate in zip(names, aggregates, strict=True):
+        if len(aggregate) != len(aggregates[0]):
+            raise ValueError(
+                f"--out needs aggregates of one size, but {names[0]} has {len(aggregates[0])}"
+                f" values and {name} has {len(aggregate)}; replay each run by itself"
+            )
     file = out.open("xb")
     try:
         with file:

@@ -1,7 +1,5 @@
 """A link with no air, for a scheme that has only a decoder."""
 
-from typing import Any, NoReturn
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -38,6 +36,3 @@ class IdealLink:
 
     def state(self) -> Arrays:
         return self._decoding.state()
-
-    def transmit(self, *_: Any) -> NoReturn:
-        raise ValueError("an ideal scheme has no waveform")

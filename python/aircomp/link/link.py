@@ -1,7 +1,8 @@
 """The fast link: a whole round from arrays to an array, with no flowgraph."""
 
 import threading
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,11 @@ from ..schemes.memory import Arrays
 from ..schemes.scheme import Scheme
 from ..settings.files import anchored
 from ..settings.groups import CommonSettings, WaveformSettings
+from .captures import Capture, Received, Source, described
 from .codec import Codec
 from .ideal import IdealLink
 from .power import envelope
+from .sent_round import SentRound, first_round
 from .settings import SUITED, LinkSettings, link_settings
 
 _ADJUSTABLE = AirSettings.model_fields.keys() - {
@@ -54,6 +57,7 @@ class Link:
         self._build(link_settings(**self._given))
         self._given["scheme"] = self.settings.scheme  # a file's path, from wherever it is used
         self._given = anchored(self._given, Path())
+        self._sent: SentRound | None = None
         self.round = 0
         self.energies: NDArray[np.float32] | None = None
         self.airtime_s = 0.0
@@ -125,20 +129,78 @@ class Link:
         return aggregate
 
     def transmit(
-        self, values: ArrayLike, device: int = 0, round: int | None = None
+        self,
+        values: ArrayLike,
+        device: int = 0,
+        round: int | None = None,
+        *,
+        preamble: bool = False,
     ) -> NDArray[np.complex64]:
-        """The samples that leave one device's amplifier in the next round, or the one given."""
+        """The samples that leave one device's amplifier in the next round, or the one given.
+
+        With `preamble`, any receiver with the same settings can find and decode them.
+        """
         if not 0 <= device < self.settings.devices:
             raise ValueError(f"there is no device {device} among {self.settings.devices}")
         rows, senders = self._update(values, None)
         if senders is not None:
             raise ValueError("some devices are masked; fill their rows")
         with self._lock:
-            state = self._codec.state()
+            engine, codec = self._radio(is_blind=preamble)
+            number, state = next_round(self.round, round), codec.state()
             try:
-                return self._engine.transmit(rows, next_round(self.round, round), None, device)
+                samples, note, power = _native.send_round(
+                    engine, codec.mapper, rows, number, device, preamble
+                )
+                if not (self._sent and self._sent.is_of(rows, note)):
+                    self._sent = SentRound(rows, note, codec.state())
             finally:
-                self._codec.restore(state)
+                codec.restore(state)
+            self._sent.add(device, None if preamble else samples, power)
+        return samples
+
+    def receive(self, samples: Source, sample_rate: float | None = None) -> NDArray[np.float32]:
+        """The aggregate of the first whole round in an array or a file of samples.
+
+        They hold the sum of what the devices `transmit`, at any delay, level and phase. Without a
+        preamble, they must be of the round that this link transmitted last. `sample_rate` is
+        theirs, if it is neither the stream's nor in the file.
+        """
+        with self._lock:
+            is_bare = self._sent is not None and self._sent.is_bare
+            mapper = self._radio(is_blind=is_bare)[1].mapper
+            capture = Capture(samples, self.waveform, sample_rate)
+            return self._decode(first_round(capture, mapper, self._sent))
+
+    def receive_all(self, samples: Source, sample_rate: float | None = None) -> Iterator[Received]:
+        """Each whole round that has a preamble. It warns of those that it must drop."""
+        for each in Capture(samples, self.waveform, sample_rate).rounds():
+            if isinstance(each, _native.LostRound):
+                warnings.warn(described(each), RuntimeWarning, stacklevel=2)
+                continue
+            with self._lock:
+                aggregate = self._decode(each)
+            yield Received.of(each, aggregate, self.waveform)
+
+    def _radio(self, is_blind: bool = False) -> tuple[_native.Link, Codec]:
+        if not (isinstance(self._engine, _native.Link) and isinstance(self._codec, Codec)):
+            raise ValueError("an ideal scheme has no waveform")
+        if is_blind and self.settings.chosen_scheme().needs_channel:
+            raise ValueError(
+                f"{self.settings.scheme} needs channel knowledge, which samples alone don't give"
+            )
+        return self._engine, self._codec
+
+    def _decode(self, found: _native.FoundRound) -> NDArray[np.float32]:
+        """Ends the round, as calling the link does."""
+        codec, number = self._radio()[1], found.note.round
+        if self._sent and self._sent.note.round == number:
+            codec.restore(self._sent.state)
+        aggregate, self.energies, self.void = _native.decode_round(
+            self.waveform, codec.mapper, codec.decoder, found
+        )
+        self.round = number
+        return aggregate
 
     def set(self, **changes: Any) -> None:
         """Change settings of the channel, the hardware or the cell, from the next round on."""

@@ -13,9 +13,12 @@ class RoundLeader(MessageBlock):
     One that was complete begins anew.
     """
 
+    is_open_loop = False
+    """Whether it waits for no aggregate, so that their port may stay open."""
+
     def __init__(self, name: str, outputs: tuple[str, ...], **sinks: str) -> None:
         super().__init__(name, outputs, **sinks)
-        self.add_input("aggregate", source="the receiver's")
+        self.add_input("aggregate", source="" if self.is_open_loop else "the receiver's")
         self.leads_rounds = True
         self._is_under_way = self._is_complete = False
         self._earlier_faults = 0

@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+import pmt
 from numpy.typing import ArrayLike
 
 from .. import _native
@@ -19,7 +20,8 @@ class sensors(RoundLeader):
 
     In: `aggregate`. Out: `update`, and `model`, which only announces the round to the Fading MAC.
     `readings` has a number, or a row of numbers, for each device. With `rounds` above 0 the
-    flowgraph ends after that many. `active` has True for each device that sends.
+    flowgraph ends after that many. `active` has True for each device that sends. With
+    `open_loop` it waits for no aggregate, as a transmitter without a receiver must.
 
     It warns, once a run, of a link that is no better than chance or whose means are biased.
 
@@ -33,8 +35,16 @@ class sensors(RoundLeader):
         rounds_per_second: float = 20,
         rounds: int = 0,
         active: ArrayLike | None = None,
+        open_loop: bool = False,
     ) -> None:
+        self.is_open_loop = open_loop
         super().__init__("sensors", outputs=("model", "update"), update="a mapper or a Link")
+        if open_loop and rounds_per_second == rounds == 0:
+            raise ValueError(
+                "an open loop needs rounds_per_second or rounds, or it fills the memory"
+            )
+        if open_loop:
+            self.add_input("sent")
         if rounds < 0:
             raise ValueError(f"rounds must be 0 (no end) or more, not {rounds}")
         self._pace = Pace(rounds_per_second)
@@ -65,12 +75,23 @@ class sensors(RoundLeader):
         self._update = update_pdu(self._readings, self._round, active=self._active)
         self.publish("model", make_pdu([], round=self._round))
         self.publish("update", self._update)
+        if self.is_open_loop:
+            self._post(pmt.intern("sent"), pmt.PMT_NIL)
 
     def progress(self) -> str | None:
         return f"{self._round - 1} of {self._rounds} rounds" if self._rounds else None
 
     def on_aggregate(self, pdu: Pmt) -> None:
         self._compare(pdu)
+        if not self.is_open_loop:
+            self._end_round()
+
+    def on_sent(self, _: Pmt) -> None:
+        if self.is_stopping():
+            raise InterruptedError
+        self._end_round()
+
+    def _end_round(self) -> None:
         if self._round == self._rounds:
             self.finish()
         else:
