@@ -74,6 +74,16 @@ def test_a_fractional_delay_is_not_taken_for_memory(delay):
     assert error_db(model(x)[50:-50], late(saleh(x), delay - model.delay)[50:-50]) < -50
 
 
+@pytest.mark.parametrize("cycles", [2e-5, -1e-3, 0.1])
+def test_a_carrier_offset_between_the_recordings_is_taken_out(cycles):
+    x = signal(1)
+    y = np.roll(saleh(x), 40) * np.exp(2j * np.pi * cycles * np.arange(len(x)))
+    model = aircomp.Amplifier.fit(x, y)
+    assert (model.delay, model.taps) == (40, 1)
+    assert model.error_db < -40
+    assert error_db(abs(model(x)), abs(saleh(x))) < -45
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_past_the_measured_level_and_band_a_fit_stays_tame(seed):
     """A long echo tempts the taps to huge gains outside the band."""

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from gnuradio import aircomp
+from gnuradio import aircomp, blocks, gr
 from gnuradio.aircomp import analysis
 from gnuradio.aircomp.cli import main
 from gnuradio.aircomp.learning.runs import plot
@@ -128,6 +128,23 @@ def test_a_link_at_the_least_backoff_just_meets_the_limit(amplifier):
     assert np.interp(least_db, backoffs_db, levels_db) == pytest.approx(-24, abs=0.2)
 
 
+def test_the_probe_takes_any_amplifier():
+    clean = aircomp.Link(devices=1, backoff_db=None).transmit(values(1, 100))
+    probe = aircomp.backoff_probe(
+        amplifier=TABLE, snapshot_samples=len(clean), updates_per_second=0
+    )
+    flowgraph = gr.top_block()
+    flowgraph.connect(blocks.vector_source_c(clean), probe)
+    aircomp.run(flowgraph)
+    assert probe.level() == pytest.approx(analysis.least_backoff_db(clean, amplifier=TABLE), abs=0.02)
+    assert probe.level() != pytest.approx(analysis.least_backoff_db(clean), abs=0.05)
+
+
+def test_the_theory_of_votes_weighs_devices_alike_at_any_backoff():
+    mixed = analysis.vote_error(2, 1, backoff_db=[30, 40, 20], snr_db=0)
+    assert mixed == pytest.approx(analysis.vote_error(2, 1, backoff_db=None, snr_db=0), rel=0.01)
+
+
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -149,6 +166,18 @@ def test_a_run_goes_on_with_its_files_moved_but_not_changed():
     assert Path("parts/metrics.csv").read_text() == Path("whole/metrics.csv").read_text()
     MEMORY.save("moved/PA_1.json")
     assert "PA_1.json has changed" in command("train --resume --rounds 8 --out parts", 1)
+
+
+@pytest.mark.usefixtures("project")
+@pytest.mark.parametrize("name", ["responses", "interferer"])
+def test_so_it_is_with_the_other_files_that_settings_name(name):
+    content = np.exp(0.01j * np.arange(54 * 40)).reshape((-1, 54) if name == "responses" else -1)
+    np.save("lab/air.npy", content)
+    Path("lab/run.yaml").write_text(f"task: lasso\ndevices: 2\n{name}: air.npy\n")
+    command("train lab/run.yaml --rounds 2 --out run")
+    command("train --resume --rounds 3 --out run")
+    np.save("lab/air.npy", content.conj())
+    assert "air.npy has changed" in command("train --resume --rounds 4 --out run", 1)
 
 
 @pytest.mark.usefixtures("project")

@@ -28,9 +28,9 @@ class Amplifier(Stage):
     ) -> Any:
         """The `MemoryPolynomial` of a measured input and output, which are arrays or files.
 
-        They may differ in delay, gain, phase and length. `order` and `taps` are chosen on held-out
-        samples unless they are given. Without a `sample_rate`, here or in a SigMF file, the taps
-        have no known length in time, and a link uses the model's curves alone.
+        They may differ in delay, gain, phase, carrier and length. `order` and `taps` are chosen on
+        held-out samples unless they are given. Without a `sample_rate`, here or in a SigMF file,
+        the taps have no known length in time, and a link uses the model's curves alone.
         """
         return _of_subclasses("fitting").fit(x, y, sample_rate, order, taps)
 

@@ -24,6 +24,7 @@ from .spectra import BandOrWaveform, aclr_db, band_of
 _LINEAR_DRIVE_DB, _LIMITING_DRIVE_DB = -80.0, 40.0
 _CURVE_DRIVES_DB = (12, 7, 4, 2, *range(0, -12, -1), -12, -14, -17, -21, -30)
 _SEARCH_DRIVES_DB = (_LIMITING_DRIVE_DB, 20, *_CURVE_DRIVES_DB, -45, _LINEAR_DRIVE_DB)
+_STRETCH_SAMPLES = 2**14
 _TOLERANCE_DB = 0.005
 _LEAST_BACKOFF_DB = 0.01  # the least that Power Control takes
 
@@ -122,17 +123,20 @@ class _Bench:
         self.active = without_silence(self._signal)
 
     def output(self, drive_db: float) -> Samples:
-        driven = self._signal * np.float32(10 ** (drive_db / 20))
-        return np.asarray(self._apply(driven, 0, 0, 0), np.complex64)
+        return self._amplified(self._signal, drive_db)
 
     def backoff_db(self, output: Samples) -> float:
         return -10 * math.log10(powers(output).sum() / len(self.active))
 
     def strongest_drive_db(self) -> float:
         """Where the output peaks, which for most amplifiers is in hard limiting."""
-        drive_db, backoff_db = _LIMITING_DRIVE_DB, math.inf
+        stretch, drive_db, most = self.active[:_STRETCH_SAMPLES], _LIMITING_DRIVE_DB, 0.0
         for weaker_db in _SEARCH_DRIVES_DB:
-            if (found_db := self.backoff_db(self.output(weaker_db))) > backoff_db:
+            if (power := powers(self._amplified(stretch, weaker_db)).sum()) < most:
                 break
-            drive_db, backoff_db = weaker_db, found_db
+            drive_db, most = weaker_db, power
         return drive_db
+
+    def _amplified(self, samples: Samples, drive_db: float) -> Samples:
+        driven = samples * np.float32(10 ** (drive_db / 20))
+        return np.asarray(self._apply(driven, 0, 0, 0), np.complex64)

@@ -30,9 +30,9 @@ def fit_amplifier(
     """Fit a model to an amplifier's measured samples, for `--amplifier` to take.
 
     INPUT and OUTPUT are tables of I and Q, raw complex files, .npy files or SigMF recordings, or
-    the two channels of one file. They may differ in delay, gain, phase and length.
+    the two channels of one file. They may differ in delay, gain, phase, carrier and length.
     """
-    from ..air.amplifiers.fitting import fit, measurement
+    from ..air.amplifiers.fitting import fitted, measurement
     from ..air.amplifiers.plot import plot_fit
     from ..storage.samples import read_samples
 
@@ -46,7 +46,7 @@ def fit_amplifier(
     if len(channels) != 2:
         raise ValueError(f"it takes two signals, the input and the output, not {len(channels)}")
     x, y, sample_rate = measurement(channels[0], channels[1], sample_rate)
-    model = fit(x, y, sample_rate, order, taps)
+    model = fitted(x, y, sample_rate, order, taps)
     out.parent.mkdir(parents=True, exist_ok=True)
     plot_fit(model, x, y, picture)
     model.save(out)

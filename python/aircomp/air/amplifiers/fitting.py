@@ -18,13 +18,13 @@ from scipy.special import comb
 
 from ...storage.samples import SampleFile, read_samples
 from ..stage import Samples
-from .alignment import LEAST_SAMPLES, delayed, find_delay, overlap
+from .alignment import LEAST_SAMPLES, delayed, find_delay, overlap, without_carrier_offset
 from .memory_polynomial import MOST_ORDER, MemoryPolynomial, Taps
 
 MOST_SAMPLES = 2**22
 """Of each signal; any further ones are not read."""
 
-_ORDERS = (1, 2, 3, 4, 5, 7, 9)
+_ORDERS = (1, 2, 3, 4, 5, 7, 9, 13)
 _SPANS = (
     (0, 0), (0, 1), (0, 2), (0, 4), (-1, 1), (-1, 3), (-2, 2), (-2, 4), (-4, 6), (-6, 10),
     (-10, 16),
@@ -34,7 +34,7 @@ _RIDGES = (1e-3, 1e-4, 1e-5, 1e-7, 1e-10)  # of the input's power
 _MOST_ROWS, _PEAK_ROWS = 24_000, 1000
 _SETS = (0, 0, 1, 0, 2) * 4  # of equal stretches: 0 fits, 1 chooses, 2 is held out
 _AS_GOOD = 10 ** (0.2 / 10)  # a simpler model wins if its error is within this
-_EXACT = 1e-8
+_EXACT = 1e-7
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,13 @@ def fit(
     x: Any, y: Any, sample_rate: float | None, order: int | None, taps: int | None
 ) -> MemoryPolynomial:
     """See `Amplifier.fit`."""
-    x, y, sample_rate = measurement(x, y, sample_rate)
+    return fitted(*measurement(x, y, sample_rate), order, taps)
+
+
+def fitted(
+    x: Samples, y: Samples, sample_rate: float | None, order: int | None, taps: int | None
+) -> MemoryPolynomial:
+    """To a `measurement`."""
     shapes = list(_shapes(order, taps))
     whole, fraction = find_delay(x, y)
     x, y = overlap(x, y, whole)
@@ -83,7 +89,7 @@ def fit(
 
 
 def measurement(x: Any, y: Any, sample_rate: float | None) -> tuple[Samples, Samples, float | None]:
-    """The checked input and output, from arrays or files, and their rate if any of these has it."""
+    """The input and the output on one carrier, from arrays or files, and their rate if known."""
     signals, rates = [], {sample_rate}
     for name, given in ("input", x), ("output", y):
         if isinstance(given, str | os.PathLike):
@@ -108,7 +114,7 @@ def measurement(x: Any, y: Any, sample_rate: float | None) -> tuple[Samples, Sam
         raise ValueError(f"sample_rate must be above 0, not {known[0]}")
     if known and not math.isclose(known[0], known[-1], rel_tol=1e-6):
         raise ValueError(f"the sample rates differ: {known[0]:g} and {known[-1]:g} Hz")
-    return signals[0], signals[1], known[0] if known else None
+    return signals[0], without_carrier_offset(*signals), known[0] if known else None
 
 
 def _shapes(order: int | None, taps: int | None) -> Iterator[_Shape]:
