@@ -12,6 +12,8 @@ from gnuradio import aircomp, blocks, gr
 from gnuradio.aircomp import analysis
 from gnuradio.aircomp.cli import main
 from gnuradio.aircomp.learning.runs import plot
+from gnuradio.aircomp.radio.virtual.settings import VirtualSettings
+from gnuradio.aircomp.radio.virtual.stages import Stages
 from support.flowgraphs import streamed
 from support.processes import run_python
 from support.reference import error_db
@@ -128,6 +130,17 @@ def test_a_link_at_the_least_backoff_just_meets_the_limit(amplifier):
     assert np.interp(least_db, backoffs_db, levels_db) == pytest.approx(-24, abs=0.2)
 
 
+def test_virtual_devices_send_what_a_links_would():
+    given = {"sample_rate": 2e6, "oversampling": 2, "devices": 2}
+    flawed = given | {"amplifier": [TABLE, aircomp.MemoryPolynomial(TAPS)], "backoff_db": [2, 7]}
+    settings, sent = VirtualSettings(linear=False, **flawed), values(2, 100)
+    for device, level_db in enumerate(flawed["backoff_db"]):
+        clean = aircomp.Link(**given, backoff_db=None).transmit(sent, device)
+        wanted = aircomp.Link(**flawed).transmit(sent, device) * 10 ** (level_db / 20)
+        output = Stages(settings).sent(clean * settings.amplitude, 1, device, 0)
+        assert error_db(output / settings.amplitude, wanted) < -70
+
+
 def test_the_probe_takes_any_amplifier():
     clean = aircomp.Link(devices=1, backoff_db=None).transmit(values(1, 100))
     probe = aircomp.backoff_probe(
@@ -136,7 +149,9 @@ def test_the_probe_takes_any_amplifier():
     flowgraph = gr.top_block()
     flowgraph.connect(blocks.vector_source_c(clean), probe)
     aircomp.run(flowgraph)
-    assert probe.level() == pytest.approx(analysis.least_backoff_db(clean, amplifier=TABLE), abs=0.02)
+    assert probe.level() == pytest.approx(
+        analysis.least_backoff_db(clean, amplifier=TABLE), abs=0.02
+    )
     assert probe.level() != pytest.approx(analysis.least_backoff_db(clean), abs=0.05)
 
 
