@@ -129,6 +129,19 @@ def test_stock_blocks_may_stand_between_in_one_flowgraph(scheme, devices, tolera
         assert status["clock_offset_ppm"] == pytest.approx(20, abs=2)
 
 
+@pytest.mark.parametrize("place", [0, 1])
+def test_a_preamble_before_or_after_power_control_has_the_bursts_level(place):
+    flowgraph, sensors = gr.top_block(), aircomp.sensors(READINGS[:1], 0, ROUNDS, open_loop=True)
+    mapper, modulator = ends_of(link_settings(ANALOG)).transmitter
+    preamble, middle = aircomp.add_preamble(), [aircomp.power_control(backoff_db=20)]
+    middle.insert(place, preamble)
+    receiver = Receiver(flowgraph, ANALOG, mapper, modulator, *middle, aircomp.rapp_pa())
+    flowgraph.msg_connect(sensors, "update", mapper, "update")
+    flowgraph.msg_connect(mapper, "gain", preamble, "gain")
+    run(flowgraph)
+    assert_close(receiver, READINGS[[0] * ROUNDS], 1e-3)
+
+
 def test_a_fading_sum_of_preambles_gives_the_votes_of_the_link():
     """Its timing follows the first path, which moves some votes that are nearly tied."""
     flowgraph, readings = gr.top_block(), READINGS + 1

@@ -136,6 +136,29 @@ def test_a_long_burst_is_followed_beyond_the_prefix(ppm):
     assert error_db(link.receive(samples), values[0]) == pytest.approx(-23, abs=0.7)
 
 
+@pytest.mark.parametrize("numerology", ["wifi", "lte", "nr-30", "long-range"])
+def test_each_preset_bears_a_crystal_that_is_20_ppm_off(numerology):
+    link = aircomp.Link(devices=1, numerology=numerology)
+    cycles = 20e-6 * (900e6 if numerology == "long-range" else 3.5e9) / link.waveform.stream_rate
+    values = values_of(1, 40)
+    assert (link.receive(drifted(sent(link, values), 20, 0.3, cycles)) == np.sign(values)).all()
+
+
+@pytest.mark.parametrize("cycles_a_symbol", [0, 0.24, 0.5, -3.1])
+def test_a_dc_offset_20_db_above_the_signal_is_taken_out(cycles_a_symbol):
+    link, values = aircomp.Link(ANALOG, devices=1), values_of(1, 3000) + 2
+    samples = drifted(np.pad(sent(link, values), 7000), cycles=cycles_a_symbol / 320)
+    assert error_db(link.receive(samples + 6 - 8j), values[0]) < -35
+
+
+def test_the_preamble_goes_through_the_senders_hardware():
+    link, values = aircomp.Link(devices=1, clock_offset_ppm=40, iq_gain_db=0.5), values_of(1, 900)
+    (received,) = aircomp.Link().receive_all(samples := sent(link, values))
+    assert abs(samples).max() <= link.settings.saturation * 1.05
+    assert received.clock_offset_ppm == pytest.approx(40, abs=1)
+    assert (received.aggregate == np.sign(values)).all()
+
+
 def test_echoes_are_equalised_for_locked_carriers():
     link, values = aircomp.Link(ANALOG, devices=1), values_of(1, 2000)
     taps = np.zeros(30, complex)

@@ -23,14 +23,18 @@ frame_reader::frame_reader(const waveform& waveform,
                            const frame_format& format,
                            symbol_reader& reader)
     : d_waveform(waveform), d_format(format), d_reader(reader), d_symbol(waveform.symbol_samples()),
-      d_pilot(format.width), d_response(format.width)
+      d_pilot(format.width), d_response(format.width),
+      d_taper(format.repeats * waveform.symbol_samples())
 {
+    for (size_t n = 0; n < d_taper.size(); ++n)
+        d_taper[n] = float((1 - std::cos(2 * pi * n / d_taper.size())) / d_taper.size());
 }
 
 std::optional<frame_reader::opening> frame_reader::open(const stretch& in, const arrival& guess)
 {
     arrival better = guess;
-    read_opening(retuned(in, guess, d_format.preamble()), guess, d_format.preamble());
+    better.leakage = leakage(in, guess);
+    read_opening(retuned(in, better, d_format.preamble()), better, d_format.preamble());
     if (!(d_power > 0 && std::isfinite(d_power)))
         return {};
     better.position += d_reader.first_path(d_response.data(), d_waveform.samples(2));
@@ -88,14 +92,33 @@ std::optional<frame_reader::frame> frame_reader::read(const stretch& in, const o
     return frame;
 }
 
-/// A frame's first symbols and their surroundings, without the carrier offset.
+// The preamble's first half has its lines at whole cycles a symbol, and its second half between
+// them. So one of the two has no line near 0 Hz, and its mean is the receiver's own.
+complex frame_reader::leakage(const stretch& in, const arrival& arrival)
+{
+    const size_t count = d_taper.size();
+    const bool is_first_clear = std::abs(std::remainder(arrival.offset * d_symbol, 1)) > 0.25;
+    const complex* half =
+        in.at(std::llround(arrival.position) + (is_first_clear ? 0 : count), count, d_spare);
+    const complex mean = correlate(half, d_taper.data(), count);
+    const float line = (kernels::energy(half, count) / count - std::norm(mean)) / d_format.width;
+    return std::norm(mean) > line ? mean : 0;
+}
+
+/// A frame's first symbols and their surroundings, without DC and the carrier offset.
 stretch frame_reader::retuned(const stretch& in, const arrival& arrival, size_t symbols)
 {
     const int64_t reach = d_reader.filter().reach(), first = std::llround(arrival.position) - reach;
     const size_t count = size_t(symbols * d_symbol * (1 + most_clock_offset)) + 2 * reach;
     if (d_samples.size() < count)
         d_samples.resize(count);
-    rotate(in.at(first, count, d_spare), count, -arrival.offset, 1, d_samples.data());
+    const complex* samples = in.at(first, count, d_spare);
+    if (arrival.leakage != complex()) {
+        std::transform(samples, samples + count, d_samples.begin(),
+                       [&](complex x) { return x - arrival.leakage; });
+        samples = d_samples.data();
+    }
+    rotate(samples, count, -arrival.offset, 1, d_samples.data());
     return { d_samples.data(), first, first + int64_t(count) };
 }
 

@@ -49,6 +49,7 @@ private:
     };
 
     complex* at(size_t place) { return &d_symbols[place * d_format.width]; }
+    complex leakage(const stretch& in, const arrival& arrival);
     stretch retuned(const stretch& in, const arrival& arrival, size_t symbols);
     void read_opening(const stretch& in, const arrival& arrival, size_t symbols);
     void estimate_response();
@@ -66,6 +67,7 @@ private:
     symbol_reader& d_reader;
     const double d_symbol; ///< in samples
     buffer d_samples, d_spare, d_symbols, d_pilot, d_response;
+    buffer d_taper;                  ///< a Hann window over half the preamble, with a sum of 1
     double d_power = 0, d_noise = 0; ///< on a subcarrier of the preamble
     std::vector<double> d_taken;     ///< by place: the delay that reading has already taken out
     std::vector<measure> d_measures; ///< the preamble's, and each mark's

@@ -6,8 +6,19 @@
 #include <gnuradio/aircomp/dsp/retuning.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace gr::aircomp::dsp {
+namespace {
+
+/// A receiver's DC offset would otherwise count as noise.
+void remove_mean(complex* samples, size_t count)
+{
+    const complex mean = std::accumulate(samples, samples + count, complex()) / float(count);
+    std::transform(samples, samples + count, samples, [=](complex x) { return x - mean; });
+}
+
+} // namespace
 
 preamble_search::preamble_search(const waveform& waveform,
                                  const frame_format& format,
@@ -71,6 +82,7 @@ bool preamble_search::scan(const stretch& in)
                 return false;
             std::copy(d_periods.end() - period, d_periods.end(), d_periods.begin());
             d_filter.run(in, d_position, d_batch * period, &d_periods[period]);
+            remove_mean(&d_periods[period], d_batch * period);
             d_stepped = 0;
         }
         d_position += d_symbol;
@@ -88,6 +100,7 @@ arrival preamble_search::locate(const stretch& in)
     const size_t last = (d_position - first) / decimation;
     d_window.resize(last + d_format.preamble() * d_period);
     d_fine_filter.run(in, first, d_window.size(), d_window.data());
+    remove_mean(d_window.data(), d_window.size());
 
     const auto [start, fraction] = find_repeats(last);
     complex* inner = &d_window[start + d_period];
@@ -122,7 +135,7 @@ std::pair<size_t, double> preamble_search::find_repeats(size_t last)
 /// The delay within a period, and the whole cycles by which the carrier turns in one.
 std::pair<size_t, long> preamble_search::match(const buffer& folded)
 {
-    const long reach = std::clamp<long>(d_format.width / 8, 2, 32);
+    const long reach = std::clamp<long>(d_format.width / 4, 2, 32);
     buffer spectrum(3 * d_period), product(d_period), profile(d_period);
     d_forward(folded.data(), spectrum.data());
     std::copy_n(spectrum.begin(), d_period, spectrum.begin() + d_period);

@@ -11,6 +11,7 @@ namespace gr::aircomp::dsp {
 struct arrival {
     double position;
     double offset;
+    complex leakage = 0; ///< the receiver's DC offset, if it is strong
 };
 
 /// Goes through a stream, and says roughly where there may be a preamble.
