@@ -13,6 +13,7 @@ from gnuradio import aircomp
 from gnuradio.aircomp.cli import main
 from gnuradio.aircomp.experiments import points
 from gnuradio.aircomp.experiments.sweep import run as sweep_run
+from gnuradio.aircomp.experiments.sweep.own_files import own_files
 from gnuradio.aircomp.learning.runs import plot
 from safetensors.numpy import load_file
 
@@ -174,3 +175,12 @@ def test_a_setting_is_swept_over_the_schemes_that_have_it(measure, monkeypatch):
     scores = [row.get("loss") or row["mean_squared_error"] for row in rows]
     assert scores[0] == scores[1] != scores[2] != scores[3]
     assert len(list(Path("swept/points").iterdir())) == 3
+
+
+@pytest.mark.parametrize("tags", ["cpython-311", "cpython-311.opt-1", "cpython-311-pytest-8.3.4"])
+def test_a_cached_module_stands_for_its_source(tags, tmp_path):
+    (tmp_path / "helper.py").symlink_to(TOP_K)  # a file that it wrote would be no input
+    files = own_files()
+    with pytest.raises(FileNotFoundError):
+        (tmp_path / f"__pycache__/helper.{tags}.pyc").read_bytes()
+    assert str(tmp_path / "helper.py") in files.digests()

@@ -6,7 +6,6 @@ import sysconfig
 from collections.abc import Mapping
 from functools import cache
 from importlib import invalidate_caches
-from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +69,9 @@ class OwnFiles:
             self._written.add(path)
             return
         if path.endswith(".pyc") and "/__pycache__/" in path:
-            path = source_from_cache(path)
+            # Tools such as pytest put tags of their own between the module's name and the ending.
+            cache_folder, name = os.path.split(path)
+            path = os.path.join(os.path.dirname(cache_folder), f"{name.partition('.')[0]}.py")
         if path not in self._read and (stamp := _stamp(path)):
             self._read[path] = stamp
 
