@@ -40,6 +40,14 @@ class Telling(Counting):
         round.side["norm"] = 1
         return super().encode(values, round)
 
+class Fussy(Telling):
+    def encode(self, values, round):
+        return super().encode(values.reshape(1, 11), round)
+
+class Growing(Counting):
+    def encode(self, values, round):
+        return np.tile(super().encode(values, round), (1, round.number, 1))
+
 class Reading(aircomp.Decoder):
     def decode(self, received, round):
         rounds = round.memory("rounds", (1,))
@@ -50,6 +58,8 @@ class Reading(aircomp.Decoder):
 scheme = aircomp.Scheme(Counting(), Reading())
 as_they_are = aircomp.Scheme(AsTheyAre(), Reading())
 telling = aircomp.Scheme(Telling(), Reading())
+fussy = aircomp.Scheme(Fussy(), Reading())
+growing = aircomp.Scheme(Growing(), Reading())
 analog = aircomp.AnalogScheme()
 """
 PLAIN = {"task": "lasso", "devices": 3, "channel": "awgn", "snr_db": 40, "step": 1e-9}
@@ -126,9 +136,18 @@ def test_a_played_sum_gives_what_its_simulation_does(tmp_path):
         assert np.linalg.norm(each.aggregate - wanted) < 0.02 * np.linalg.norm(wanted)
 
 
-def test_side_information_is_refused(tmp_path, own):
-    with pytest.raises(aircomp.FlowgraphError, match=r"leaves round\.side"):
+def test_side_information_is_refused_before_anything_is_written(tmp_path, own):
+    with pytest.raises(ValueError, match=r"leaves round\.side"):
         run_testbed(tmp_path / "run", scheme=own("telling"), task="lasso", devices=1)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("fussy", r"leaves round\.side"), ("growing", "count of symbols")]
+)
+def test_what_no_dry_run_shows_is_named_in_its_round(tmp_path, own, name, cause):
+    with pytest.raises(aircomp.FlowgraphError, match=cause):
+        run_testbed(tmp_path / "run", scheme=own(name), task="lasso", devices=1, rounds=2)
 
 
 def test_nodes_ask_a_scheme_what_it_needs_and_agree_on_its_settings(tmp_path, own):

@@ -2,7 +2,10 @@
 
 from typing import Any, NoReturn
 
+import numpy as np
+
 from ..air.settings import with_waveform
+from ..link.codec import Codec
 from ..link.ends import Ends, ends_of
 from ..runtime.own_code import is_from_python
 from ..schemes.parts import Encoder
@@ -11,6 +14,7 @@ from .control.addresses import checked_address
 from .settings import RadioSettings
 
 _MOST_ANTENNAS = 32  # as many channels as Companion's USRP Source can have
+_TRIED_VALUES = 1024
 
 
 def radio_settings(waveform: Any = None, **settings: Any) -> RadioSettings:
@@ -33,7 +37,20 @@ def checked_ends(settings: RadioSettings) -> Ends:
     if is_from_python(settings.scheme):
         raise ValueError("each host loads its scheme by itself, so give it as FILE.py:NAME")
     checked_address(settings.address, settings.key_folder)
-    return new_ends(settings)
+    ends = new_ends(settings)
+    if not (ends.coherent or encoder_of(settings).compiled()) and _leaves_side(settings):
+        refuse_side(settings)
+    return ends
+
+
+def _leaves_side(settings: RadioSettings) -> bool:
+    """From a dry run. What that can't show, a device finds in the round itself."""
+    mapper = Codec(settings.chosen_scheme()).mapper
+    values = np.linspace(-1, 1, _TRIED_VALUES, dtype=np.float32)[None]
+    try:
+        return bool(mapper.encode(values, 1, None, None, settings.subcarriers)[1].side)
+    except Exception:  # an encoder may fit only its own model's size
+        return False
 
 
 def new_ends(settings: RadioSettings) -> Ends:

@@ -99,9 +99,10 @@ class DeviceCore(LinkedBlock[DeviceLink]):
         self._payloads.append(read_samples(pdu))
         header = read_header(pdu)
         if self._computing and header["size"] != self._computing.size:
+            why = "; on radios, an encoder's count of symbols may depend only on round.size"
             raise ValueError(
                 f"the ends don't match: its update has a size of {header['size']}, but the server"
-                f" expects {self._computing.size}"
+                f" expects {self._computing.size}{'' if self.encoder.compiled() else why}"
             )
         self._is_modulated = len(self._payloads) == header["bursts"]
         self._finish_computing()
