@@ -286,6 +286,66 @@ def test_a_setting_may_not_take_anothers_name():
         aircomp.Link(aircomp.Scheme(Clashing(), Real()))
 
 
+@pytest.mark.parametrize(
+    ("base", "name"), [(Phases, "momentum"), (Phases, "epsilon"), (aircomp.Optimizer, "threshold")]
+)
+def test_a_part_does_not_set_a_setting_of_another_kind_of_part(base, name):
+    members = {"__annotations__": {name: float}, name: aircomp.setting(0.5, "Its own.")}
+    part = type("Own", (base,), members | {"direction": None, "__module__": __name__})()
+    given = {"scheme": aircomp.Scheme(part, Real())} if base is Phases else {"optimizer": part}
+    with pytest.raises(ValueError, match=f"Own declares {name}, which is another setting's"):
+        aircomp.train(rounds=1, **given)
+
+
+def test_a_shared_setting_takes_the_one_value_that_a_part_was_built_with():
+    class Sending(Phases):
+        copies: int = aircomp.setting(2, "Of a value.")
+
+    class Reading(Real):
+        copies: int = aircomp.setting(3, "Of a value.")
+
+    assert aircomp.Link(aircomp.Scheme(Sending(), Reading(copies=4))).settings.copies == 4
+    for torn in (Sending(), Reading()), (Sending(copies=2), Reading(copies=3)):
+        assert aircomp.Link(aircomp.Scheme(*torn), copies=5).settings.copies == 5
+        with pytest.raises(ValueError, match="Sending has copies = 2 and Reading 3"):
+            aircomp.Link(aircomp.Scheme(*torn))
+
+
+def test_a_part_may_have_constants_plain_shapes_and_much_side_information():
+    class Scaled(aircomp.Encoder):
+        GAINS = np.array([2.0, 4.0])
+        _first = 0
+
+        def encode(self, values, round):
+            round.side |= {f"number {n}": n for n in range(1000)}
+            assert round.random(round.devices).shape == (round.devices,)
+            return round.pack(values * self.GAINS[self._first])
+
+    class Summing(aircomp.Decoder):
+        def decode(self, received, round):
+            total = round.memory("total", round.size)
+            total += round.unpack(received[0]).real / round.side["number 2"]
+            return total
+
+    link = aircomp.Link(aircomp.Scheme(Scaled(), Summing()), devices=1, channel="awgn", snr_db=None)
+    link([[1, 2]])
+    np.testing.assert_allclose(link([[1, 2]]), [2, 4], rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("base", "members", "cause"),
+    [
+        (Phases, {"keep": aircomp.setting(0.1, "Share.")}, "keep needs a type"),
+        (aircomp.EnergyDetector, {"soft": True}, "soft needs a type"),
+        (Phases, {"free_phase": True}, "did you mean free_phases"),
+        (aircomp.Optimizer, {"normalizes": True}, "did you mean normalises"),
+    ],
+)
+def test_an_attribute_that_would_go_unused_is_named(base, members, cause):
+    with pytest.raises(TypeError, match=cause):
+        type("Own", (base,), members | {"__module__": __name__})
+
+
 def test_a_scheme_with_a_link_of_its_own_is_told_what_to_write():
     with pytest.raises(TypeError, match=r"aircomp\.Encoder"):
         type("Old", (aircomp.VoteScheme,), {"link": None})

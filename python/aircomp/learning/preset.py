@@ -1,4 +1,4 @@
-"""The settings of Companion's Learning block, which hides some fields and has a preset."""
+"""The settings of Companion's Learning Settings block, which hides some fields and has a preset."""
 
 from typing import Any
 

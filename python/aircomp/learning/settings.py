@@ -185,8 +185,9 @@ class LearningSettings(OptimizersSettings):
         return [*super().chosen_parts(given), _optimizer(given.get("optimizer", "sgd"))]
 
     @classmethod
-    def shareable(cls) -> Collection[str]:
-        return {*super().shareable(), *OptimizersSettings.model_fields}
+    def shareable(cls, part: Settings) -> Collection[str]:
+        is_optimizer = isinstance(part, Optimizer)
+        return OptimizersSettings.model_fields if is_optimizer else super().shareable(part)
 
     def chosen_optimizer(self) -> Optimizer:
         return _optimizer(self.optimizer).under(self)

@@ -208,6 +208,8 @@ def _to_bytes(side: Mapping[str, Any]) -> bytes:
     if not side:
         return b""
     arrays, file = {name: np.asarray(value) for name, value in side.items()}, io.BytesIO()
+    if odd := [name for name, array in arrays.items() if array.dtype.hasobject]:
+        raise ValueError(f"round.side[{odd[0]!r}] must be a number or an array of numbers")
     fields = [(name, array.dtype, array.shape) for name, array in arrays.items()]
     np.save(file, np.array(tuple(arrays.values()), fields), allow_pickle=False)
     return file.getvalue()
@@ -216,5 +218,6 @@ def _to_bytes(side: Mapping[str, Any]) -> bytes:
 def _from_bytes(side: bytes) -> dict[str, Any]:
     if not side:
         return {}
-    record = np.load(io.BytesIO(side), allow_pickle=False)
+    any_names: dict[str, Any] = {"max_header_size": len(side)}  # NumPy's stubs lack this argument
+    record = np.load(io.BytesIO(side), allow_pickle=False, **any_names)
     return {name: record[name].copy()[()] for name in record.dtype.names}

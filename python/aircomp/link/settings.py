@@ -73,8 +73,12 @@ class SchemeSettings(AnalogSettings, VoteSettings, SchemeChoice):
         return [*super().chosen_parts(given), *_scheme(given).parts]
 
     @classmethod
-    def shareable(cls) -> Collection[str]:
-        return {*super().shareable(), *VoteSettings.model_fields, *AnalogSettings.model_fields}
+    def shareable(cls, part: Settings) -> Collection[str]:
+        from ..schemes.parts import Decoder, Encoder  # they load GNU Radio
+
+        if isinstance(part, Encoder | Decoder):
+            return {*VoteSettings.model_fields, *AnalogSettings.model_fields}
+        return super().shareable(part)
 
     @property
     def scheme_defaults(self) -> Mapping[str, Any]:

@@ -11,6 +11,8 @@ from .knowledge import Knowledge
 from .knowledge import Symbols as Symbols
 from .memory import Draft
 
+Shape = int | tuple[int, ...]
+
 # Sets this stream apart from the others that a seed starts.
 _SHARED = int.from_bytes(b"shared", "big")
 
@@ -77,17 +79,16 @@ class Round:
         """On each subcarrier of each antenna."""
         return self.knowledge.noise_power
 
-    def memory(
-        self, name: str, shape: tuple[int, ...], dtype: DTypeLike = np.float32
-    ) -> NDArray[Any]:
+    def memory(self, name: str, shape: Shape, dtype: DTypeLike = np.float32) -> NDArray[Any]:
         """An array that is zeros at first. What is changed in it, in place, is there again in the
         next round, and in checkpoints. An encoder's has a row for each device that sends."""
-        return self._memory.array(name, tuple(shape), np.dtype(dtype))
+        return self._memory.array(name, np.broadcast_shapes(shape), np.dtype(dtype))
 
-    def random(self, shape: tuple[int, ...]) -> NDArray[np.float32]:
+    def random(self, shape: Shape) -> NDArray[np.float32]:
         """For an encoder: uniform numbers from 0 up to 1, with a row for each device that sends.
         A device's don't depend on who else does."""
-        if shape[0] != self.devices:
+        shape = np.broadcast_shapes(shape)
+        if shape[:1] != (self.devices,):
             raise ValueError(
                 f"round.random needs a row for each of {self.devices} devices, not {shape}"
             )

@@ -89,8 +89,8 @@ class Settings(BaseModel):
         return []
 
     @classmethod
-    def shareable(cls) -> Collection[str]:
-        """Those of its settings that a part may declare anew, and then gets the values of."""
+    def shareable(cls, part: "Settings") -> Collection[str]:
+        """Those of its settings that this part may declare anew, and then gets the values of."""
         return ()
 
     @classmethod
@@ -119,19 +119,21 @@ class Settings(BaseModel):
         if not isinstance(given, Mapping):
             return given
         given, known = cls.with_defaults(given), set(cls.model_fields)
-        for part in cls.chosen_parts(given):
-            for name, value in part.settings().items():
-                field = cls.model_fields.get(name)
-                if (
-                    field
-                    and field.description != type(part).model_fields[name].description
-                    and name not in cls.shareable()
-                ):
-                    raise ValueError(
-                        f"{type(part).__name__} declares {name}, which is another setting's name"
-                    )
-                if field is None or value != field.default:
-                    given.setdefault(name, value)
+        parts = cls.chosen_parts(given)
+        for name in dict.fromkeys(name for part in parts for name in part.settings()):
+            declaring = [part for part in parts if name in part.settings()]
+            if field := cls.model_fields.get(name):
+                for part in declaring:
+                    is_new = field.description != type(part).model_fields[name].description
+                    if is_new and name not in cls.shareable(part):
+                        raise ValueError(
+                            f"{type(part).__name__} declares {name}, which is another setting's"
+                            " name; rename it"
+                        )
+                declaring = [part for part in declaring if getattr(part, name) != field.default]
+            if declaring and name not in given:
+                given[name] = _common_value(name, declaring)
+        for part in parts:
             if own := part.settings().keys() - cls.model_fields.keys():
                 typed = checked(type(part), dict(part) | {name: given[name] for name in own})
                 given |= {name: getattr(typed, name) for name in own}
@@ -139,3 +141,16 @@ class Settings(BaseModel):
         for name in given.keys() - known:
             require_known(name, known)
         return given
+
+
+def _common_value(name: str, parts: list[Settings]) -> Any:
+    """Of a setting that these parts declare. A value that one was built with beats a default."""
+    first, *others = [part for part in parts if name in part.model_fields_set] or parts
+    for other in others:
+        if getattr(other, name) != getattr(first, name):
+            raise ValueError(
+                f"{type(first).__name__} has {name} = {getattr(first, name)} and"
+                f" {type(other).__name__} {getattr(other, name)}, but a setting has one value;"
+                " give it, or rename one"
+            )
+    return getattr(first, name)

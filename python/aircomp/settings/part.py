@@ -1,5 +1,7 @@
 """The base of all that can be plugged in: encoders, amplifiers, optimisers and so on."""
 
+import difflib
+import inspect
 import re
 import sys
 import zlib
@@ -7,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn, TypeVar
 
 from pydantic import ConfigDict, create_model
+from pydantic.fields import FieldInfo
 
 from ..runtime.own_code import BUILT_IN_PYTHON, is_from_python
 from .declaration import Settings, as_choice, is_setting
@@ -19,7 +22,25 @@ class Part(Settings):
     """Its fields that are made with `setting` are settings like any other, whose defaults are the
     values that it was built with. Its other fields are fixed. It never changes."""
 
-    model_config = ConfigDict(arbitrary_types_allowed=True)
+    # An attribute without a type is a constant of the class, as anywhere in Python.
+    model_config = ConfigDict(arbitrary_types_allowed=True, ignored_types=(object,))
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        parents = [base for base in cls.__bases__ if issubclass(base, Part)]
+        fields = {name for parent in parents for name in parent.model_fields}
+        inherited = {name for parent in parents for name in dir(parent)}
+        flags = [name for name in inherited if isinstance(getattr(parents[0], name, None), bool)]
+        typed = inspect.get_annotations(cls)
+        for name, value in vars(cls).items():
+            if name not in typed and (name in fields or isinstance(value, FieldInfo)):
+                raise TypeError(
+                    f"{cls.__name__}.{name} needs a type, as in"
+                    f" `{name}: float = aircomp.setting(default, help)`"
+                )
+            is_new_flag = isinstance(value, bool) and name not in inherited
+            if is_new_flag and (meant := difflib.get_close_matches(name, flags, 1, 0.85)):
+                raise TypeError(f"{cls.__name__}.{name} declares nothing; did you mean {meant[0]}?")
 
     @property
     def link(self) -> Any:
@@ -41,7 +62,8 @@ class Part(Settings):
     def __setattr__(self, name: str, value: Any) -> NoReturn:
         raise ValueError(
             f"{type(self).__name__} can't keep {name} in itself, where a checkpoint would miss it;"
-            " use round.memory() for state, and functools.cached_property for constants"
+            f" declare a setting in the class, as `{name}: float = aircomp.setting(default, help)`,"
+            " and use round.memory() for state and functools.cached_property for constants"
         )
 
 
