@@ -13,6 +13,11 @@ parameters:
     label: Device
     dtype: int
     default: '0'
+-   id: out
+    label: Memory Folder
+    dtype: string
+    default: ''
+    hide: ${ 'none' if out else 'part' }
 
 inputs:
 -   domain: message
@@ -36,14 +41,17 @@ asserts:
 
 templates:
     imports: from gnuradio import aircomp
-    make: aircomp.device_node(settings=${settings}, device=${device})
+    make: aircomp.device_node(settings=${settings}, device=${device}, out=${out} or None)
 
 documentation: |-
     Puts one device on the air, between Edge Devices and a USRP. It answers the Server Node's \
     beacon with timed bursts, corrected for its own clock's error, and ends with the server's last \
     round. Set the USRP Sink's TSB tag name to packet_len.
 
-    Radio is the ID of a Radio block. Device is its number, from 0: give Edge Devices the same as \
-    First Device, with a Count of 1. Connect the sink's async_msgs to have late bursts counted.
+    Radio is the ID of a Radio Settings block. Device is its number, from 0: give Edge Devices the \
+    same as First Device, with a Count of 1. Connect the sink's async_msgs to have late bursts \
+    counted.
+
+    If the scheme's encoder has a memory, the Memory Folder keeps it through a restart.
 
 file_format: 1

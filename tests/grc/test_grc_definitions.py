@@ -284,6 +284,11 @@ def test_a_schemes_own_setting_comes_from_a_variable(name, drop):
         construct(drop(name, {"keep": "2"}, **given))
 
 
+@pytest.mark.parametrize(("typed", "given"), [("", None), ("memories", "memories")])
+def test_a_device_node_takes_a_folder_for_its_memory(typed, given, drop):
+    assert arguments(drop("device_node", out=typed))[1]["out"] == given
+
+
 def test_a_presets_momentum_gives_way_to_an_optimiser_that_has_none(drop):
     made = construct(drop("learning", preset="csc-fast", optimizer="adam"))
     assert (made.momentum, made.fraction) == (0, 0.25)
