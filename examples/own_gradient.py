@@ -3,7 +3,7 @@
     python own_gradient.py
     aircomp train --task own_gradient.py:make_task --scheme sgma --step 2
 
-In Companion, type own_gradient.py:make_task as the Learning block's Task.
+In Companion, type own_gradient.py:make_task as the Learning Settings block's Task.
 """
 
 import numpy as np

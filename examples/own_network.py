@@ -3,7 +3,7 @@
     python own_network.py
     aircomp train --task own_network.py:make_task --scheme sgma
 
-In Companion, type own_network.py:make_task as the Learning block's Task.
+In Companion, type own_network.py:make_task as the Learning Settings block's Task.
 """
 
 from gnuradio import aircomp

@@ -45,8 +45,8 @@ documentation: |-
     Holds the devices' data, and answers each model with one update that has a row of gradients \
     for each device.
 
-    Learning is the ID of the Learning block that the Learner also uses. The block plays Count \
-    devices from First Device on; None is all the rest. Use several blocks to give groups of \
+    Learning is the ID of the Learning Settings block that the Learner also uses. The block plays \
+    Count devices from First Device on; None is all the rest. Use several blocks to give groups of \
     devices different transmitters.
 
 file_format: 1

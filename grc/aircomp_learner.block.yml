@@ -65,9 +65,9 @@ documentation: |-
     The server. It sends the model, takes a step along each aggregate that comes back, and ends \
     the flowgraph after the last round. A window stays open on the last results.
 
-    Learning is the ID of the Learning block that Edge Devices also uses. Pace caps the rate of \
-    rounds so that you can watch them; 0 is full speed. With Save Under, each run gets a new \
-    folder there for its metrics, model and plot. Or Save In names the run's folder itself; \
+    Learning is the ID of the Learning Settings block that Edge Devices also uses. Pace caps the \
+    rate of rounds so that you can watch them; 0 is full speed. With Save Under, each run gets a \
+    new folder there for its metrics, model and plot. Or Save In names the run's folder itself; \
     with Resume, the run goes on from that folder's checkpoint, if it has one.
 
     Connect model to Edge Devices and, for an analog scheme, to the Fading MAC. The ports loss and \

@@ -59,11 +59,11 @@ documentation: |-
     Device Nodes over the control link, starts their bursts with a timed beacon, and receives the \
     sum. Set the USRP Sink's TSB tag name to packet_len.
 
-    Radio is the ID of a Radio block. Log Folder gets devices.csv and rounds.csv and, with Record, \
-    each round's samples as SigMF.
+    Radio is the ID of a Radio Settings block. Log Folder gets devices.csv and rounds.csv and, \
+    with Record, each round's samples as SigMF.
 
-    There is an input for each of the Radio block's antennas. Connect them to the channels of one \
-    USRP Source.
+    There is an input for each of the Radio Settings block's antennas. Connect them to the \
+    channels of one USRP Source.
 
     The ports timing (samples), offset (Hz) and power (dBFS) carry a value for each device, for a \
     QT GUI Time Sink of the type Float Message. The port diagnostics has all that is known of each \

@@ -33,6 +33,7 @@ documentation: |-
     through the simulated transmitter and channel, and each burst of the sum leaves between two \
     beacons, for a Preamble Server. Set the sink's length tag to packet_len.
 
-    Radio is the ID of a Radio block. The port simulated has the aggregate without the radios.
+    Radio is the ID of a Radio Settings block. The port simulated has the aggregate without the \
+    radios.
 
 file_format: 1

@@ -89,7 +89,7 @@ documentation: |-
     A Simulated Survey without its sensors, which takes the Learner's place at a Server Node. Each \
     sensor is a Survey Reading block at a Device Node, with the same Bin Edges.
 
-    Radio is the ID of a Radio block. Set its Scheme to CSC-Mean, and its Quorum to the number of \
-    devices. The other parameters and the results are those of Simulated Survey.
+    Radio is the ID of a Radio Settings block. Set its Scheme to CSC-Mean, and its Quorum to the \
+    number of devices. The other parameters and the results are those of Simulated Survey.
 
 file_format: 1
