@@ -84,6 +84,25 @@ def test_a_carrier_offset_between_the_recordings_is_taken_out(cycles):
     assert error_db(abs(model(x)), abs(saleh(x))) < -45
 
 
+@pytest.mark.parametrize(
+    ("recorded_dc", "leakage", "dc", "cycles", "ppm"),
+    [(0, 0, 0.02, 0, 0), (0, 0, 2j, 0, 0), (0.03, 0, 0, 0, 0), (0, 0.05, 0.1j, 0.01, -80)],
+)
+def test_what_two_radios_add_is_taken_out(recorded_dc, leakage, dc, cycles, ppm):
+    x, times = signal(1), np.arange(6000)
+    finely = np.fft.ifft(np.insert(np.fft.fft(polynomial(x)), 3000, np.zeros(63 * 6000))) * 64
+    y = np.interp(times * (1 + ppm * 1e-6) - 20, np.arange(64 * 6000) / 64, finely)
+    y = (y + leakage) * np.exp(2j * np.pi * cycles * times) + dc
+    model = aircomp.Amplifier.fit(x + recorded_dc, y)
+    assert model.error_db < (-40 if ppm else -45)
+    assert abs(model.gain) == pytest.approx(abs(COEFFICIENTS[0].sum()), rel=0.02)
+
+
+def test_a_mean_that_was_amplified_stays():
+    x = signal(1) + 0.1
+    assert error_db(aircomp.Amplifier.fit(x, polynomial(x))(x), polynomial(x)) < -70
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_past_the_measured_level_and_band_a_fit_stays_tame(seed):
     """A long echo tempts the taps to huge gains outside the band."""
@@ -163,6 +182,8 @@ COLUMNS = {
         ("input_amplitude,output_amplitude,phase_deg", "{v},{w},{deg}"),
         ("Pin_mW\tPout_W\tphase", "{mw}\t{watts}\t{deg}"),
         ("0,0,0", "{v},{w},{deg}"),
+        ("Note,Phase,Pin,Pout\n,deg,dBm,dBm", "warm,{deg},{pin},{pout}"),
+        ("Power(dBm),S21(DB),S21(DEG)", "{pin},{gain},{deg}"),
     ],
 )
 def test_a_table_means_the_same_in_any_units(tmp_path, header, row):
@@ -180,6 +201,9 @@ def test_a_table_means_the_same_in_any_units(tmp_path, header, row):
     [
         ("1,21,0\n2,22,1\n", "units are unclear"),
         ("-2,18\n-2,19\n", "listed twice"),
+        ("Pin (dBm),Pout (dBm)\nn/a,1\n2,22\n3,23\n", "row 1"),
+        ("Pin (dBm),AM/AM (dB)\n-20,0\n0,-2\n", "name it `gain"),
+        ("Pin (dBm),Pout (dBm),AM/PM (deg/dB)\n-20,0,0\n0,18,2\n", "slope"),
         ("I,Q\n-1,2\n3,4\n", "holds samples"),
         ('{"format": 2, "amplifier": "table"}', "format 2"),
         ('{"format": 1, "amplifier": "tab', "cut short"),
@@ -191,3 +215,18 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, text, cause):
     (tmp_path / "pa.txt").write_text(text)
     with pytest.raises(ValueError, match=rf"pa\.txt: .*{cause}"):
         aircomp.Link(amplifier=tmp_path / "pa.txt")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "IBO (dB),OBO (dB)\n20,14\n0,0\n",
+        "Input back-off,Output back-off\n-20,-14\n0,0\n",
+        "Vin (mV),Vout (V)\n100,0.19953\n1000,1\n",
+        "Pin (uW),Pout (dBW)\n10,-44\n1000,-30\n",
+    ],
+)
+def test_backoffs_count_down_and_prefixes_scale(tmp_path, text):
+    (tmp_path / "pa.csv").write_text(text)
+    table = aircomp.Amplifier.load(tmp_path / "pa.csv")
+    assert np.allclose(table(np.array([0.1, 1])), [10 ** (-14 / 20), 1], rtol=1e-4)

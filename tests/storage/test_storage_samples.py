@@ -53,8 +53,10 @@ def test_raw_files(tmp_path, name, sample_format, stored, offset):
         table("{n},{i},{q}", ",I,Q\n"),
         table("{i}{q:+}i"),
         table(" ({i}{q:+}j)", "# made by NumPy\n"),
+        table("{i},{q}", "I,Q\r", "\r").replace("-", "\N{MINUS SIGN}"),
+        table("ok,{q},{i}", "BEGIN\nState,Q,I\n") + "END\n",
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_tables(tmp_path, text):
     (tmp_path / "x.csv").write_bytes(text.encode())
@@ -92,8 +94,10 @@ def test_sigmf(tmp_path):
         ("x.csv", table("{i},{q}", "magnitude,phase\n"), "two columns"),
         ("x.sigmf-meta", "{}", "SigMF"),
         ("x.npy", "", "x.npy"),
+        ("x.csv", "Q,I\nNaN,2\n3,4\n", "row 1"),
+        ("x.csv", "I,Q\n1,2\n3,(4)\n", "row 2"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_bad_file_is_named_with_its_cause(tmp_path, name, text, cause):
     (tmp_path / name).write_text(text)

@@ -28,9 +28,9 @@ class Amplifier(Stage):
     ) -> Any:
         """The `MemoryPolynomial` of a measured input and output, which are arrays or files.
 
-        They may differ in delay, gain, phase, carrier and length. `order` and `taps` are chosen on
-        held-out samples unless they are given. Without a `sample_rate`, here or in a SigMF file,
-        the taps have no known length in time, and a link uses the model's curves alone.
+        They may differ in delay, gain, phase, carrier, clock, DC offset and length. `order` and
+        `taps` are chosen on held-out samples unless they are given. Without a `sample_rate`, here
+        or in a SigMF file, the taps have no known length, and a link uses the curves alone.
         """
         return _of_subclasses("fitting").fit(x, y, sample_rate, order, taps)
 
@@ -107,4 +107,7 @@ def polar(magnitudes: Any, phases: Any) -> Any:
     """Several times quicker than NumPy's complex exponential."""
     import numpy as np
 
-    return magnitudes * np.cos(phases) + 1j * (magnitudes * np.sin(phases))
+    numbers = np.empty(np.shape(phases), np.result_type(np.asarray(phases).dtype, np.complex64))
+    np.multiply(magnitudes, np.cos(phases), out=numbers.real)
+    np.multiply(magnitudes, np.sin(phases), out=numbers.imag)
+    return numbers[()]

@@ -30,7 +30,8 @@ def fit_amplifier(
     """Fit a model to an amplifier's measured samples, for `--amplifier` to take.
 
     INPUT and OUTPUT are tables of I and Q, raw complex files, .npy files or SigMF recordings, or
-    the two channels of one file. They may differ in delay, gain, phase, carrier and length.
+    the two channels of one file. They may differ in delay, gain, phase, carrier, clock, DC offset
+    and length.
     """
     from ..air.amplifiers.fitting import fitted, measurement
     from ..air.amplifiers.plot import plot_fit

@@ -1,4 +1,4 @@
-"""Finding and taking out the delay and carrier offset between a measured input and output."""
+"""Finding and taking out the delay between a measured input and output."""
 
 import numpy as np
 from scipy import fft
@@ -7,7 +7,6 @@ from ..stage import Samples
 
 LEAST_SAMPLES = 256
 _LEAST_LIKENESS = 0.5  # a hard limiter's output still has 0.89
-_LEAST_DRIFT = 1.002  # what the correlation gains where the phase drifts by 0.2 rad in all
 
 
 def delayed(samples: Samples, delay: float) -> Samples:
@@ -25,25 +24,9 @@ def overlap(x: Samples, y: Samples, delay: int) -> tuple[Samples, Samples]:
     return x[: len(y)], y[: len(x)]
 
 
-def without_carrier_offset(x: Samples, y: Samples) -> Samples:
-    """`y`, turned back if its phase drifts against that of `x`, as between two radios."""
-    amplitudes = np.abs(x), np.abs(y)  # which a drift leaves alone
-    delay = _peak_lag(*(each - each.mean() for each in amplitudes))
-    shared_x, shared_y = overlap(x, y, delay)
-    products = shared_y * shared_x.conj()
-    size = fft.next_fast_len(4 * len(products))
-    peaks = np.abs(fft.fft(products, size))
-    before, peak, after = peaks[((top := int(peaks.argmax())) + np.arange(-1, 2)) % size]
-    cycles = (top + (after - before) / (4 * peak - 2 * (before + after) + 1e-300)) / size
-    turned = y * np.exp(-2j * np.pi * cycles * np.arange(len(y)))
-    shared_x, shared_y = overlap(x, turned, delay)
-    is_better = abs(np.vdot(shared_x, shared_y)) > _LEAST_DRIFT * peaks[0]
-    return turned if is_better and _are_alike(shared_x, shared_y) else y
-
-
 def find_delay(x: Samples, y: Samples) -> tuple[int, float]:
     """The whole samples and the fraction by which `y` lags, from their correlation's peak."""
-    whole = _peak_lag(x, y)
+    whole = peak_lag(x, y)
     x, y = overlap(x, y, whole)
     if not _are_alike(x, y):
         raise ValueError(
@@ -58,7 +41,7 @@ def find_delay(x: Samples, y: Samples) -> tuple[int, float]:
     return whole, _fraction(rough, y)
 
 
-def _peak_lag(x: Samples, y: Samples) -> int:
+def peak_lag(x: Samples, y: Samples) -> int:
     size = fft.next_fast_len(len(x) + len(y))
     peak = int(np.abs(fft.ifft(fft.fft(y, size) * fft.fft(x, size).conj())).argmax())
     return peak if peak < len(y) else peak - size

@@ -8,7 +8,8 @@ from pydantic import ValidationError
 
 from .measured import FORMAT, Measured
 from .memory_polynomial import MemoryPolynomial
-from .table import AmplifierTable, read_table
+from .table import AmplifierTable
+from .table_file import read_table
 
 _KINDS: dict[str, type[Measured]] = {each.kind: each for each in (MemoryPolynomial, AmplifierTable)}
 _MOST_BYTES = 2**25

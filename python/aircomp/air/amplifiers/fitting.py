@@ -18,7 +18,8 @@ from scipy.special import comb
 
 from ...storage.samples import SampleFile, read_samples
 from ..stage import Samples
-from .alignment import LEAST_SAMPLES, delayed, find_delay, overlap, without_carrier_offset
+from .alignment import LEAST_SAMPLES, delayed, find_delay, overlap
+from .matching import matched
 from .memory_polynomial import MOST_ORDER, MemoryPolynomial, Taps
 
 MOST_SAMPLES = 2**22
@@ -89,7 +90,7 @@ def fitted(
 
 
 def measurement(x: Any, y: Any, sample_rate: float | None) -> tuple[Samples, Samples, float | None]:
-    """The input and the output on one carrier, from arrays or files, and their rate if known."""
+    """The input and the output, matched, from arrays or files, and their rate if known."""
     signals, rates = [], {sample_rate}
     for name, given in ("input", x), ("output", y):
         if isinstance(given, str | os.PathLike):
@@ -114,7 +115,7 @@ def measurement(x: Any, y: Any, sample_rate: float | None) -> tuple[Samples, Sam
         raise ValueError(f"sample_rate must be above 0, not {known[0]}")
     if known and not math.isclose(known[0], known[-1], rel_tol=1e-6):
         raise ValueError(f"the sample rates differ: {known[0]:g} and {known[-1]:g} Hz")
-    return signals[0], without_carrier_offset(*signals), known[0] if known else None
+    return *matched(*signals), known[0] if known else None
 
 
 def _shapes(order: int | None, taps: int | None) -> Iterator[_Shape]:

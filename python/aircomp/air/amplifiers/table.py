@@ -1,8 +1,6 @@
 """An amplifier that is given by points of its AM/AM and AM/PM curves."""
 
-import re
 from functools import cached_property
-from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,19 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import BeforeValidator, model_validator
 
 from ...settings.declaration import as_list
-from ...storage.number_table import read_columns
 from ..amplifier import polar
 from .measured import Measured
 
 Doubles = NDArray[np.float64]
 _Points = Annotated[tuple[float, ...], BeforeValidator(as_list)]
-
-_ROLES = {
-    "phase": r"pha|deg|rad|°|am.?pm|φ",
-    "output": r"out|am.?am|(?<![a-z])po(?![a-z])",
-    "gain": r"gain",
-    "input": r"(?<![a-z])[pvar]?in(put)?(?![a-z])|drive",
-}
 
 
 class AmplifierTable(Measured):
@@ -76,9 +66,9 @@ class AmplifierTable(Measured):
     def gains(self, amplitudes: Any) -> Any:
         inputs, outputs, phases = self._points
         amplitudes = np.maximum(amplitudes, 1e-30)
-        magnitudes = np.interp(amplitudes, inputs, outputs) / amplitudes
-        turns = np.interp(amplitudes, inputs, phases)
-        return polar(magnitudes.astype(amplitudes.dtype), turns.astype(amplitudes.dtype))
+        both = np.interp(amplitudes, inputs, outputs + 1j * phases)  # one search serves the two
+        magnitudes, turns = both.real.astype(amplitudes.dtype), both.imag.astype(amplitudes.dtype)
+        return polar(magnitudes / amplitudes, turns)
 
     @cached_property
     def gain(self) -> complex:
@@ -89,49 +79,3 @@ class AmplifierTable(Measured):
     @cached_property
     def saturation(self) -> float:
         return float(self._points[1].max())
-
-
-def read_table(path: Path) -> AmplifierTable:
-    """Columns of input, output or gain, and perhaps phase. Their names tell their units."""
-    names, columns = read_columns(path)
-    places: dict[str, int] = {}
-    for place, name in enumerate(names):
-        if role := next((role for role in _ROLES if re.search(_ROLES[role], name)), None):
-            places.setdefault(role, place)
-    if "input" not in places or places.keys().isdisjoint({"output", "gain"}):
-        if len(columns) not in (2, 3) or len(columns[0]) > 100_000 or np.iscomplexobj(columns):
-            raise ValueError(
-                "it needs the columns input, output and phase, or a header naming them"
-            )
-        places = {"input": 0, "gain" if "gain" in names[1] else "output": 1}
-        places |= {"phase": 2} if len(columns) == 3 else {}
-    if names in (["i", "q"], ["real", "imag"]):
-        raise ValueError("it holds samples; `aircomp fit-amplifier` makes an amplifier of them")
-
-    other = places.get("output", places.get("gain", 1))
-    pair = columns[[places["input"], other]]
-    usual = "db" if pair.min() < 0 else "amplitude" if not pair[:, pair[0].argmin()].any() else ""
-    inputs = _amplitudes(pair[0], names[places["input"]], usual)
-    outputs = _amplitudes(pair[1], names[other], usual) * (1 if "output" in places else inputs)
-    if "phase" not in places:
-        return AmplifierTable(inputs, outputs)
-    phases = columns[places["phase"]]
-    in_radians = "rad" in re.sub("grad", "", names[places["phase"]])
-    return AmplifierTable(inputs, outputs, np.degrees(phases) if in_radians else phases)
-
-
-def _amplitudes(values: Doubles, name: str, usual: str) -> Any:
-    """In the unit that the name tells, or else the usual one."""
-    for unit in name, usual:
-        if "db" in unit:
-            return 10 ** (values / 20)
-        if watts := re.search(r"(?<![a-z])(m?)w(atts?)?(?![a-z])", unit):
-            return np.sqrt(values * (1 if watts[1] else 1000))
-        if re.search(
-            r"(?<![a-z])(m?v(in|out|olts?)?|amp(l|litude)?|mag(nitude)?|lin(ear)?)(?![a-z])", unit
-        ):
-            return values
-    raise ValueError(
-        "its units are unclear; name them in a header, such as `input (dBm),output (dBm),phase"
-        " (deg)`, or with V or W"
-    )
