@@ -62,7 +62,7 @@ parameters:
   hide: ${ ('none' if len(phase_noise_dbc_hz) else 'part') if side == 'transmitter' else 'all' }
 - id: interferer
   label: Interferer
-  dtype: string
+  dtype: file_open
   default: ''
   hide: ${ ('none' if interferer != '' else 'part') if side == 'receiver' else 'all' }
 - id: sir_db

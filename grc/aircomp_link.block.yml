@@ -315,7 +315,7 @@ parameters:
 - id: interferer
   label: Interferer
   category: Impairments
-  dtype: string
+  dtype: file_open
   default: ''
   hide: ${ 'part' if scheme not in ('ideal-mean', 'ideal-majority') or interferer != '' else 'all' }
 - id: sir_db

@@ -104,6 +104,30 @@ def test_a_file_gives_the_arrays_channels_in_the_link_and_the_blocks(suffix, tmp
     )
 
 
+def test_a_file_may_have_other_names_its_tones_first_and_empty_tones(tmp_path):
+    is_used = (abs(TONES_HZ) < 9e6) & (TONES_HZ != 0)
+    savemat(tmp_path / "room.mat", {"H": (two_paths()[:, 0] * is_used).T, "f": TONES_HZ, "fs": 2e7})
+    clean = {"responses": two_paths()[:, 0, is_used], "frequencies_hz": TONES_HZ[is_used]}
+    found, expected = (aircomp.Air(responses=each) for each in (tmp_path / "room.mat", clean))
+    assert reference.error_db(found.response(1), expected.response(1)) < -100
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.npz", b"PK\3\4 cut short", "damaged"),
+        ("a.npy", b"", "damaged"),
+        ("a.mat", b"", "damaged"),
+        ("a.mat", b"MATLAB 7.3".ljust(124) + b"\0\2IM", "-v7"),
+    ],
+    ids=range(4),
+)
+def test_an_unreadable_file_is_named(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(ValueError, match=f"{name} .*{cause}"):
+        aircomp.Air(responses=tmp_path / name)
+
+
 def test_links_work_on_measured_wifi(real_data):
     path = real_data("wifi-responses.npz")
     assert misread("csc-fast", responses=path) < 0.01

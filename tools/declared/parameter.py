@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from gnuradio.aircomp.learning.settings import TASK_NAMES
 from gnuradio.aircomp.settings.declaration import presentation
+from gnuradio.aircomp.settings.files import NAMING_FILES
 from gnuradio.aircomp.settings.ranges import limits_of, spelt
 from pydantic.fields import FieldInfo
 
@@ -97,7 +98,7 @@ class Parameter:
             return "bool" if is_plain else "enum" if self.name in _STORED_WORDS else "raw"
         if self._words:
             return "string" if self.name in (*REGISTRIES, "task") else "enum"
-        if self.name == "responses":
+        if self.name in NAMING_FILES:
             return "file_open"
         if str in types or Path in types:
             return "file_open" if Path in types else "string"

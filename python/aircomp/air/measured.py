@@ -6,16 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from .. import _native
 from ..runtime.own_code import is_from_python
 from ..settings.part import Handed, named
+from .responses import Doubles, Responses, read_responses
 
-Responses = NDArray[np.complex128]
-Doubles = NDArray[np.float64]
-
-_MOST_NUMBERS = 10**8
 _RESIDUAL = 1e-3  # of the responses' power, which the paths may miss
 _RIDGE = 1e-5  # keeps the paths from making up a large gain outside the band
 
@@ -50,7 +47,7 @@ def _channels(
 ) -> _native.MeasuredChannels:  # fmt: skip
     spacing_hz = sample_rate / fft_size
     wanted_hz = (np.arange(subcarriers) - subcarriers // 2) * spacing_hz
-    responses, tones_hz = _checked(*_read(source, frequencies_hz), wanted_hz)
+    responses, tones_hz = read_responses(source, frequencies_hz, wanted_hz, are_raw)
     together = responses.shape[-2] if responses.ndim > 2 else 1
     snapshots = responses.reshape(-1, together, len(tones_hz))
     if not are_raw:
@@ -67,54 +64,6 @@ def _channels(
     return _native.MeasuredChannels(
         delays_s.tolist(), gains / size, float(np.abs(fitted).mean() / size), are_raw
     )
-
-
-def _read(source: str | Path, frequencies_hz: ArrayLike) -> tuple[ArrayLike, ArrayLike]:
-    if isinstance(source, Handed):
-        content = source.target
-    elif (path := Path(source).expanduser()).suffix.lower() == ".mat":
-        from scipy.io import loadmat
-
-        content = loadmat(path)
-    elif path.suffix.lower() in (".npy", ".npz"):
-        content = np.load(path, allow_pickle=False)
-    else:
-        raise ValueError(f"responses must be an array, or a .npy, .npz or .mat file, not {path}")
-    if not isinstance(content, Mapping):
-        return content, frequencies_hz
-    if "responses" not in content:
-        raise ValueError(f"responses: there is no array `responses` among {', '.join(content)}")
-    return content["responses"], frequencies_hz if np.size(frequencies_hz) else content.get(
-        "frequencies_hz", ()
-    )
-
-
-def _checked(
-    given: ArrayLike, frequencies_hz: ArrayLike, wanted_hz: Doubles
-) -> tuple[Responses, Doubles]:
-    """With the tones in rising order."""
-    if not 0 < np.size(given) <= _MOST_NUMBERS or np.asarray(given).dtype.kind not in "cfiu":
-        raise ValueError(f"responses needs from 1 to {_MOST_NUMBERS:,} complex numbers")
-    responses = np.array(given, complex, ndmin=2)
-    if not (np.isfinite(responses).all() and responses.any()):
-        raise ValueError("responses must be finite, and not all zero")
-    tones_hz = np.ravel(frequencies_hz).astype(float) if np.size(frequencies_hz) else wanted_hz
-    if len(tones_hz) != responses.shape[-1] or len(set(tones_hz)) < max(2, len(tones_hz)):
-        raise ValueError(
-            f"responses has {responses.shape[-1]} tones on its last axis, so it needs as many"
-            " different response_frequencies_hz, and at least two"
-        )
-    order = np.argsort(tones_hz)
-    tones_hz = tones_hz[order]
-    if tones_hz[0] > 0:  # they are radio frequencies
-        tones_hz = tones_hz - (tones_hz[0] + tones_hz[-1]) / 2
-    slack_hz = 1.01 * np.median(np.diff(tones_hz))
-    if wanted_hz[0] < tones_hz[0] - slack_hz or wanted_hz[-1] > tones_hz[-1] + slack_hz:
-        raise ValueError(
-            f"responses covers {tones_hz[0]:g} to {tones_hz[-1]:g} Hz, but the subcarriers reach"
-            f" from {wanted_hz[0]:g} to {wanted_hz[-1]:g} Hz"
-        )
-    return responses[..., order], tones_hz
 
 
 def _aligned(snapshots: Responses, tones_hz: Doubles) -> Responses:

@@ -30,6 +30,7 @@ NUMEROLOGIES: dict[str, dict[str, Any]] = {
         "advance": 2,
         "padding": 8,
         "burst_symbols": 64,
+        "reply_delay_s": 0.1,  # on radios, whose beacon takes 28 ms at this rate
     },
 }
 

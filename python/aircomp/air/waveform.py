@@ -13,7 +13,8 @@ class Waveform(_native.Waveform):
 
     def __init__(self, numerology: str = "paper", **settings: Any) -> None:
         name = checked(NumerologySettings, {"numerology": numerology}).numerology
-        super().__init__(**NUMEROLOGIES[name] | settings)
+        preset, own = NUMEROLOGIES[name], WaveformSettings.model_fields
+        super().__init__(**{key: preset[key] for key in preset if key in own} | settings)
 
 
 def waveform_from_form(numerology: str = "paper", **form: Any) -> Waveform:

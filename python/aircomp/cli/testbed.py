@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ..air.numerologies import NumerologySettings
 from ..air.settings import ImpairmentSettings, PowerSettings
 from ..experiments.testbed.settings import BenchSettings, TestbedSettings
 from ..learning.settings import LearningSettings
@@ -28,6 +29,7 @@ from .runs import given_settings, outcome, run_command, scores, telling_how_to_r
         "Cell": link.CellSettings,
         "Amplifier and power control": PowerSettings,
         "Impairments": ImpairmentSettings,
+        "Numerology": NumerologySettings,
         "Waveform": radio.RadioWaveform,
     }
 )

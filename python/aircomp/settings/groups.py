@@ -33,11 +33,9 @@ IN_A_CELL = "cell_radius_m or len(distances_m)"
 def _file_or_array(value: Any) -> Any:
     if isinstance(value, Handed) or not isinstance(value, str | Path):
         return named(value)
-    return (
-        str(Path(value).expanduser().absolute())
-        if value and not is_from_python(value)
-        else value or None
-    )
+    if in_any_case(value) in ("", "none"):
+        return None
+    return value if is_from_python(value) else str(Path(value).expanduser().absolute())
 
 
 class WaveformSettings(Settings):

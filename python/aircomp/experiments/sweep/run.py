@@ -5,14 +5,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ...air.idle import idle_in_the_air
 from ...learning.runs.migrations import first_fingerprint
-from ...learning.settings import LearningSettings
 from ...learning.unused import inapplicable
 from ...runtime.own_code import names_code
 from ...settings.files import named_files
 from ...storage.fingerprint import fingerprint
 from ..folders import claim_folder
 from ..points import PointsFailed, Progress, earlier_points, result_path, run_points
+from ..settings import Experiment
 from ..tables import write_table
 from ..workers import Failure
 from .grid import Grid
@@ -59,10 +60,17 @@ def _as_they_apply(grid: Grid) -> list[dict[str, Any]]:
         {name: point[name] for name in point if name not in undeclared}
         for point, undeclared in zip(grid.points, grid.idle, strict=True)
     ]
-    idle = [inapplicable(point).keys() & point.keys() for point in points]
+    idle = [
+        {*inapplicable(point), *idle_in_the_air(point, grid.named)} & point.keys()
+        for point in points
+    ]
     everywhere = set.intersection(*idle)
+    usual = {
+        name: list(field.default) if isinstance(field.default, tuple) else field.default
+        for name, field in Experiment.model_fields.items()
+    }
     return [
-        point | {name: LearningSettings.model_fields[name].default for name in names - everywhere}
+        point | {name: usual[name] for name in names - everywhere}
         for point, names in zip(points, idle, strict=True)
     ]
 
