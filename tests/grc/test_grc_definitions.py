@@ -242,10 +242,15 @@ def test_every_scheme_and_choice_is_listed(drop):
     assert set(drop("power_control").params["scheme"].options) - {""} == {
         name for name in BUILT_IN_SCHEMES if SCHEMES[name].has_waveform
     }
+    its_scheme = {
+        key: {"scheme": scheme}
+        for scheme in BUILT_IN_SCHEMES
+        for key in SCHEMES[scheme].settings().keys() - LinkSettings.model_fields.keys()
+    }
     for name in [*STORED, *ENDS, "amplifier", "impairments"]:
         for key, param in own_parameters(drop(name)).items():
             for option in param.options:
-                block = drop(name, **{key: option})
+                block = drop(name, **{key: option}, **its_scheme.get(key, {}))
                 if not failed_asserts(block):
                     construct(block)
 
