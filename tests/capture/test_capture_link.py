@@ -293,3 +293,12 @@ def test_replay_decodes_another_tools_file(tmp_path, kind, up, down):
         assert np.load(out)["rounds"].tolist() == [4, 5]
         assert (np.load(out)["aggregates"] == np.sign(values[:2])).all()
     assert "--sample-format" in replayed(raw).output
+
+
+def test_a_raw_files_format_can_be_named(tmp_path):
+    votes = np.random.default_rng(0).choice([-1.0, 1.0], (1, 40))
+    samples = aircomp.Link(devices=1).transmit(votes, 0, preamble=True)
+    (samples.view(np.float32) * 2000).astype("<i2").tofile(tmp_path / "usrp.dat")
+    with pytest.raises(ValueError, match="sample_format"):
+        aircomp.Link().receive(tmp_path / "usrp.dat")
+    assert (aircomp.Link().receive(tmp_path / "usrp.dat", sample_format="sc16") == votes).all()

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from gnuradio.aircomp.storage.samples import read_samples
+from scipy.io import wavfile
 from sigmf import sigmffile
 
 PARTS = np.random.default_rng(1).integers(-100, 100, (300, 2))
@@ -71,6 +72,13 @@ def test_numpy_files_and_several_channels(tmp_path):
     assert np.allclose(read_samples(tmp_path / "x.csv").samples, [SAMPLES, 1j * SAMPLES.conj()])
 
 
+def test_wav(tmp_path):
+    wavfile.write(tmp_path / "x.wav", 2_400_000, (PARTS * 256).astype("<i2"))
+    file = read_samples(tmp_path / "x.wav")
+    assert file.sample_rate == 2.4e6
+    assert np.array_equal(file.samples, SAMPLES)
+
+
 def test_sigmf(tmp_path):
     meta = sigmf(tmp_path, "ci16_be", (PARTS * 256).astype(">i2"))
     sigmffile.fromfile(str(meta)).archive(str(tmp_path / "packed.sigmf"))
@@ -96,8 +104,9 @@ def test_sigmf(tmp_path):
         ("x.npy", "", "x.npy"),
         ("x.csv", "Q,I\nNaN,2\n3,4\n", "row 1"),
         ("x.csv", "I,Q\n1,2\n3,(4)\n", "row 2"),
+        ("x.wav", "RIFF", "no whole WAV"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_file_is_named_with_its_cause(tmp_path, name, text, cause):
     (tmp_path / name).write_text(text)

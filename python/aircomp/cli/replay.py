@@ -82,14 +82,13 @@ def _decode(
 ) -> None:
     from ..experiments.files import setting_value
     from ..link.link import Link
-    from ..storage.samples import read_samples
 
     link = Link(**{name: setting_value(name, text) for name, text in flags.items()})
     rounds: list[Received] = []
     with warnings.catch_warnings():
         warnings.simplefilter("always", RuntimeWarning)
         warnings.showwarning = lambda message, *_, **__: click.echo(message, err=True)
-        for each in link.receive_all(read_samples(path, sample_format), file_rate):
+        for each in link.receive_all(path, file_rate, sample_format):
             click.echo(_line(each))
             rounds += [each] if out or not rounds else []
     if not rounds:

@@ -53,10 +53,14 @@ class Capture:
     """An array or a file of samples, at the rate given, the file's own, or else the waveform's."""
 
     def __init__(
-        self, source: Source, waveform: _native.Waveform, sample_rate: float | None = None
+        self,
+        source: Source,
+        waveform: _native.Waveform,
+        sample_rate: float | None = None,
+        sample_format: str | None = None,
     ) -> None:
         if isinstance(source, str | os.PathLike):
-            source = read_samples(source)
+            source = read_samples(source, sample_format)
         self._samples: SampleFile | NDArray[Any]
         if isinstance(source, SampleFile):
             if (channels := source.parts.shape[1]) > 1:

@@ -159,22 +159,26 @@ class Link:
             self._sent.add(device, None if preamble else samples, power)
         return samples
 
-    def receive(self, samples: Source, sample_rate: float | None = None) -> NDArray[np.float32]:
+    def receive(
+        self, samples: Source, sample_rate: float | None = None, sample_format: str | None = None
+    ) -> NDArray[np.float32]:
         """The aggregate of the first whole round in an array or a file of samples.
 
         They hold the sum of what the devices `transmit`, at any delay, level and phase. Without a
         preamble, they must be of the round that this link transmitted last. `sample_rate` is
-        theirs, if it is neither the stream's nor in the file.
+        theirs, if it is neither the stream's nor in the file, and `sample_format` a raw file's.
         """
         with self._lock:
             is_bare = self._sent is not None and self._sent.is_bare
             mapper = self._radio(is_blind=is_bare)[1].mapper
-            capture = Capture(samples, self.waveform, sample_rate)
+            capture = Capture(samples, self.waveform, sample_rate, sample_format)
             return self._decode(first_round(capture, mapper, self._sent))
 
-    def receive_all(self, samples: Source, sample_rate: float | None = None) -> Iterator[Received]:
+    def receive_all(
+        self, samples: Source, sample_rate: float | None = None, sample_format: str | None = None
+    ) -> Iterator[Received]:
         """Each whole round that has a preamble. It warns of those that it must drop."""
-        for each in Capture(samples, self.waveform, sample_rate).rounds():
+        for each in Capture(samples, self.waveform, sample_rate, sample_format).rounds():
             if isinstance(each, _native.LostRound):
                 warnings.warn(described(each), RuntimeWarning, stacklevel=2)
                 continue

@@ -87,5 +87,6 @@ def first_round(
         return _native.read_bare_round(capture.waveform, mapper, sent.note, aligned)
     raise ValueError(
         "the samples hold no preamble of this waveform, nor the round that this link transmitted"
-        " last; make them with transmit(..., preamble=True) or Add Preamble"
+        " last; make them with transmit(..., preamble=True) or Add Preamble, and check their"
+        " sample_rate, sample_format, and order of I and Q"
     )

@@ -1,7 +1,8 @@
-"""Complex samples from a raw file, a table of I and Q, a NumPy file or a SigMF recording."""
+"""Complex samples from a raw file, a table of I and Q, a NumPy or WAV file or a SigMF recording."""
 
 import os
 import re
+import struct
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -76,8 +77,10 @@ def read_samples(path: str | os.PathLike[str], sample_format: str | None = None)
             columns = np.atleast_2d(array.squeeze())
             columns = columns.T if len(columns) > columns.shape[1] else columns
             return _of_columns([""] * len(columns), columns)
-        if kind in ("mat", "npz", "xlsx", "wav"):
-            raise ValueError("save its samples as CSV, .npy, SigMF or a raw file")
+        if kind == "wav":
+            return _wav(path)
+        if kind in ("mat", "npz", "xlsx"):
+            raise ValueError("save its samples as CSV, .npy, WAV, SigMF or a raw file")
         return SampleFile(_mapped(path, _PART_TYPES.get(kind, "<f4")))
     except OSError as error:
         raise ValueError(f"{path}: {error.strerror or error}") from None
@@ -96,6 +99,18 @@ def _mapped(
     if re.fullmatch(rb"[\t\n\r -~]{256}", parts[:128].tobytes()[:256]) and parts.itemsize > 1:
         raise ValueError("it is text, not raw samples; give a table the suffix .csv")
     return parts
+
+
+def _wav(path: Path) -> SampleFile:
+    from scipy.io import wavfile
+
+    try:
+        rate, parts = wavfile.read(path, mmap=True)
+    except (ValueError, struct.error) as error:
+        raise ValueError(f"it is no whole WAV file of 8, 16 or 32 bits: {error}") from None
+    if parts.shape[1:] != (2,):
+        raise ValueError("it needs two channels, I and Q")
+    return SampleFile(parts[:, None], float(rate))
 
 
 def _sigmf(path: Path) -> SampleFile:

@@ -23,9 +23,9 @@ _TAPS = 129
 def _kind_or_file(value: Any) -> Any:
     if names_file(value):
         return os.path.abspath(os.path.expanduser(value))
-    if not isinstance(value, str):
-        return value
-    if in_any_case(value) not in (*_KINDS, "", "none"):
+    if value is None:
+        return None
+    if not isinstance(value, str) or in_any_case(value) not in (*_KINDS, "", "none"):
         raise ValueError("it must be tone, noise, or a file's name with its suffix")
     return in_any_case(value) if in_any_case(value) in _KINDS else None
 
