@@ -7,8 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+from gnuradio import aircomp
 
-from . import table
+from . import summary, table
 from .case import Case
 from .cases import FULL, QUICK, SIONNA, all_cases
 from .inputs import write_random_digits
@@ -18,6 +19,8 @@ from .runner import Failure, Runner, sionna_python
 @click.command()
 @click.argument("names", nargs=-1)
 @click.option("--list", "only_list", is_flag=True, help="Name the cases, and run none.")
+@click.option("--all", "everything", is_flag=True, help="Run every case, in full detail.")
+@click.option("--avx2", is_flag=True, help="Hold our kernels, and PyTorch on both sides, to AVX2.")
 @click.option("--ours", is_flag=True, help="Leave out the peers.")
 @click.option("--quick", is_flag=True, help="Only check the peers, at small sizes, but for Sionna.")
 @click.option(
@@ -28,13 +31,22 @@ from .runner import Failure, Runner, sionna_python
     " or else random images).",
 )
 def main(
-    names: tuple[str, ...], only_list: bool, ours: bool, quick: bool, data: Path | None
+    names: tuple[str, ...],
+    only_list: bool,
+    everything: bool,
+    avx2: bool,
+    ours: bool,
+    quick: bool,
+    data: Path | None,
 ) -> None:
-    """Time gr-aircomp beside its peers, and print a Markdown table.
+    """Time gr-aircomp beside its peers, and print the tables of docs/performance.md.
 
-    NAMES choose cases, as in `paper 'mac*'`. The exit status is 1 if a side fails or a peer
-    computes something else; a missed target only shows in the table.
+    NAMES choose cases, as in `paper 'mac*'`, and show their wall times, memory and targets too.
+    The exit status is 1 if a side fails or a peer computes something else; a missed target only
+    shows in the table.
     """
+    if avx2 and "AVX2" not in aircomp.simd_targets():
+        raise click.UsageError("this processor has no AVX2")
     sizes = QUICK if quick else FULL
     with TemporaryDirectory() as folder:
         scratch = Path(folder)
@@ -46,17 +58,28 @@ def main(
             for case in cases:
                 click.echo(f"{case.name:20}{case.work}")
             return
+        is_summary = not (names or everything)
+        if is_summary:
+            cases = _chosen(cases, summary.CASES)
         if quick:
             cases = [case for case in cases if not case.peer or case.peer.label != SIONNA.label]
         if ours:
             cases = [c if c.peer and c.peer.is_ours else replace(c, peer=None) for c in cases]
 
-        click.echo(table.machine())
+        click.echo(table.machine(avx2))
         if not quick and any(case.peer and case.peer.numpy2 for case in cases):
             versions = table.versions(sionna_python().parents[1])
             click.echo(f"Peers that need no GNU Radio: {versions}.")
-        click.echo(f"Images: {'random' if data is None else 'MNIST'}.\n\n{table.header()}")
-        runner = Runner(scratch, quick)
+        click.echo(f"Images: {'random' if data is None else 'MNIST'}.\n")
+        runner = Runner(scratch, quick, avx2)
+        if is_summary:
+            try:
+                for line in summary.lines(cases, runner):
+                    click.echo(line)
+            except Failure as failure:
+                raise click.ClickException(str(failure)) from failure
+            return
+        click.echo(table.header())
         succeeded = [_report(case, runner, judge=not quick) for case in cases]
     sys.exit(0 if all(succeeded) else 1)
 

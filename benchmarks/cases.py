@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from gnuradio import aircomp
 
 from .case import Case, Side, Target, adds_under, faster, sooner, under
 
@@ -21,21 +20,25 @@ class Sizes:
 FULL = Sizes()
 QUICK = Sizes(devices=4, values=1230, samples=400_000, rounds=5, batch=8)
 
-NUMPY = Side("peers.numpy_rounds.symbols", label="NumPy", numpy2=True)
+TABLES = Side("peers.numpy_tables.votes", label="NumPy with tables", numpy2=True)
+TABLES_MEAN = replace(TABLES, function="peers.numpy_tables.mean")
+NUMPY = Side("peers.numpy_rounds.symbols", label="plain NumPy", numpy2=True)
 NUMPY_STREAM = Side("peers.numpy_rounds.stream", label="NumPy, whole stream", numpy2=True)
-NUMPY_SGMA = Side("peers.numpy_rounds.sgma", label="NumPy, no waveform", numpy2=True)
+NUMPY_SGMA = replace(NUMPY, function="peers.numpy_analog.sgma")
+NUMPY_OBDA = replace(NUMPY, function="peers.numpy_analog.obda")
+NUMPY_LINEAR = Side("peers.numpy_analog.linear_sgma", label="NumPy, no waveform", numpy2=True)
 SIONNA = Side("peers.sionna_round.frequency_domain", label="Sionna, no amplifier", numpy2=True)
-# A peer's cost is linear in the votes, so it does a fifth of a round that has no target.
-FIFTH = replace(NUMPY, scale=5)
 
 # Settings that a peer has no use for.
-_ONLY_OURS = {"scheme", "simd", "threads", "shortcuts"}
+_ONLY_OURS = {"scheme", "threads", "shortcuts"}
+_PHASE_NOISE: dict[str, Any] = {
+    "phase_noise_offsets_hz": [1e3, 1e5, 1e6, 1e7],
+    "phase_noise_dbc_hz": [-80, -90, -115, -135],
+}
 
 
 def all_cases(sizes: Sizes, mnist: str) -> list[Case]:
-    cases = [*_rounds(sizes), *_blocks(sizes), *_learning(sizes, mnist), *_limits(sizes)]
-    usable = (None, *aircomp.simd_targets())
-    return [case for case in cases if case.ours.arguments.get("simd") in usable]
+    return [*_rounds(sizes), *_blocks(sizes), *_learning(sizes, mnist), *_limits(sizes)]
 
 
 # fmt: off
@@ -46,67 +49,66 @@ def _rounds(sizes: Sizes) -> list[Case]:
     def spread(most: float) -> list[float]:
         return [float(value) for value in np.linspace(-most, most, sizes.devices)]
 
-    def wide(size: int, used: int) -> dict[str, int]:
-        return {"fft_size": size, "subcarriers": used, "sweep": used * 8 // 9}
-
+    offsets: dict[str, Any] = {"carrier_offset_hz": spread(2e3)}
+    late: dict[str, Any] = {"timing_error_s": spread(500e-9)}
+    # Left open, the votes a symbol would fall on a long channel.
+    eva: dict[str, Any] = {"channel": "eva", "votes_per_symbol": 2}
+    etu: dict[str, Any] = {"channel": "etu", "votes_per_symbol": 2}
+    four: dict[str, Any] = {"votes_per_symbol": 4}
     return [
-        row("paper", "Paper's round, `Link`", NUMPY, faster(200)),
-        row("paper-stream", "The same", NUMPY_STREAM),
-        row("paper-sionna", "The same", SIONNA, faster(20)),
-        row("votes-4", "4 votes a symbol", NUMPY, faster(100), votes_per_symbol=4),
-        row("offsets", "Carrier offsets to 2 kHz", NUMPY, faster(4), carrier_offset_hz=spread(2e3)),
-        row("offsets-samples", "The same, sample by sample", NUMPY, faster(4), shortcuts=False,
-            carrier_offset_hz=spread(2e3)),
-        row("blocks", "Paper's round, block by block", NUMPY, faster(3), engine="chain"),
-        row("blocks-stream", "The same", NUMPY_STREAM, engine="chain"),
-        row("votes-1", "1 vote a symbol", FIFTH, votes_per_symbol=1),
-        row("votes-8", "8 votes a symbol", FIFTH, votes_per_symbol=8),
-        row("fft-96", "N = 96, M = 80", FIFTH, **wide(96, 80)),
-        row("fft-256", "N = 256, M = 200", replace(NUMPY, scale=20), **wide(256, 200)),
-        row("fft-1024", "N = 1024, M = 600", replace(NUMPY, scale=50), **wide(1024, 600)),
-        row("odd-m", "Odd M = 55", FIFTH, subcarriers=55),
-        row("prime-m", "Prime M = 53", FIFTH, subcarriers=53),
-        row("prime-m-8", "Prime M = 53, 8 votes", FIFTH, subcarriers=53, votes_per_symbol=8),
-        row("smoothness", "Smoothness 1.7", FIFTH, smoothness=1.7),
-        row("smoothness-8", "Smoothness 1.7, 8 votes", FIFTH, smoothness=1.7, votes_per_symbol=8),
-        row("timing", "Timing errors to 50 ns", FIFTH, timing_error_s=spread(50e-9)),
-        row("timing-far", "Timing errors to 500 ns, past the prefix",
-            replace(NUMPY_STREAM, scale=5), timing_error_s=spread(500e-9)),
-        row("avx2", "Paper's round, our kernels on AVX2", NUMPY, simd="AVX2"),
-        row("avx2-offsets", "Carrier offsets, our kernels on AVX2", NUMPY, simd="AVX2",
-            carrier_offset_hz=spread(2e3)),
-        row("sgma", "SGMA, paper's size", NUMPY_SGMA, scheme="sgma"),
-        row("sgma-rapp", "SGMA, with an amplifier", None, scheme="sgma", backoff_db=6),
-        row("obda", "OBDA, with an amplifier", None, scheme="obda", backoff_db=10.5),
+        row("paper", "The paper's round in `Link`", TABLES, faster(8)),
+        row("paper-plain", "The same", NUMPY),
+        row("paper-sionna", "The same", SIONNA),
+        row("votes-4", "4 votes a symbol", TABLES, **four),
+        row("votes-8", "8 votes a symbol", NUMPY, faster(4), votes_per_symbol=8),
+        row("csc-mean", "`csc-mean`", TABLES_MEAN, faster(4), scheme="csc-mean"),
         row("csc-fast", "`csc-fast`, all coordinates", None, scheme="csc-fast"),
-        row("csc-mean", "`csc-mean`", None, scheme="csc-mean"),
-        row("fsk-mv", "`fsk-mv`", None, scheme="fsk-mv"),
-        row("ppm-mv", "`ppm-mv`", None, scheme="ppm-mv"),
-        row("abstention", "Abstention", None, abstain_below=0.5),
-        row("repetitions", "4 repetitions", None, repetitions=4),
-        row("antennas", "4 antennas", None, antennas=4),
+        row("sgma", "SGMA", NUMPY_LINEAR, scheme="sgma"),
+        row("sgma-rapp", "SGMA with an amplifier", NUMPY_SGMA, faster(4), scheme="sgma",
+            backoff_db=6),
+        row("obda", "OBDA with an amplifier", NUMPY_OBDA, faster(4), scheme="obda",
+            backoff_db=10.5),
+        row("offsets", "Carrier offsets to 2 kHz", NUMPY, **offsets),
+        row("eva", "EVA, with carrier offsets", None, **eva, **offsets),
+        row("etu", "ETU, with carrier offsets", None, **etu, **offsets),
+        row("timing", "Timing errors to 500 ns", replace(NUMPY_STREAM, scale=5), **late),
+        row("timing-offsets", "Timing errors to 500 ns, with carrier offsets", None, **late,
+            **offsets),
+        row("doppler", "300 Hz Doppler", None, doppler_hz=300),
+        row("doppler-1k", "1 kHz Doppler", None, doppler_hz=1000),
+        row("doppler-etu", "ETU with 300 Hz Doppler", None, **etu, doppler_hz=300),
+        row("doppler-etu-1k", "ETU with 1 kHz Doppler", None, **etu, doppler_hz=1000),
+        row("eva-4", "EVA, with carrier offsets and 4 votes", None, **eva | four, **offsets),
+        row("etu-4", "ETU, with carrier offsets and 4 votes", None, **etu | four, **offsets),
+        row("timing-4", "Timing errors to 500 ns, with carrier offsets and 4 votes", None, **late,
+            **offsets, **four),
+        row("doppler-etu-4", "ETU with 300 Hz Doppler and 4 votes", None, **etu | four,
+            doppler_hz=300),
+        row("samples", "Sample by sample (`shortcuts=False`)", NUMPY, shortcuts=False),
+        row("tdl", "TDL-C with a spread of 300 ns", None, channel="tdl-c", delay_spread_s=300e-9),
+        row("antennas", "16 antennas", None, antennas=16),
+        row("phase-noise", "Phase noise at the devices", None, **_PHASE_NOISE),
+        row("nr", "The `nr-30` numerology", None, numerology="nr-30"),
         Case("survey", f"Exact survey of {sizes.devices} sensors, 15 bins, by `csc-mean`",
              Side("ours.rounds.survey", {"devices": sizes.devices})),
-        row("doppler", "300 Hz Doppler", None, doppler_hz=300),
+
+        row("blocks", "Paper's round, block by block", NUMPY, engine="chain"),
+        row("blocks-stream", "The same", NUMPY_STREAM, engine="chain"),
     ]
 
 
 def _blocks(sizes: Sizes) -> list[Case]:
     def row(name: str, work: str, function: str, peer: str, *targets: Target, share: int = 1,
-            simd: str = "", **settings: Any) -> Case:
+            **settings: Any) -> Case:
         given = {"samples": sizes.samples // share, **settings}
-        ours = Side(f"ours.blocks.{function}", given | ({"simd": simd} if simd else {}))
+        ours = Side(f"ours.blocks.{function}", given)
         theirs = Side(f"peers.stock_blocks.{function}", given, peer)
         return Case(name, f"{work}, {given['samples'] / 1e6:g} MS", ours, theirs, targets)
 
     return [
         row("rapp", "Rapp PA", "rapp", "NumPy block", faster(8)),
-        row("rapp-smoothness", "Rapp PA, smoothness 1.7", "rapp", "NumPy block", smoothness=1.7),
-        row("rapp-avx2", "Rapp PA on AVX2", "rapp", "NumPy block", simd="AVX2"),
-        row("mac", "Fading MAC, EPA with noise", "static_channel", "`channel_model`", faster(10),
+        row("mac", "Fading MAC, EPA with noise", "static_channel", "`channel_model`", faster(12),
             share=4),
-        row("mac-flat", "Fading MAC, flat with noise", "static_channel", "`channel_model`",
-            share=4, channel="flat"),
         row("mac-doppler", "Fading MAC, EPA with 300 Hz Doppler", "doppler_channel",
             "`selective_fading_model`", faster(100), share=50, doppler_hz=300),
         row("transmitter", "Mapper, shaper and modulator", "transmitter", "stock blocks",
@@ -149,10 +151,6 @@ def _limits(sizes: Sizes) -> list[Case]:
             "ours.rounds.link", {"devices": sizes.devices, "values": sizes.values} | changes
         )
 
-    def cores(name: str, work: str, **settings: Any) -> Case:
-        alone = replace(link(threads=1, **settings), label="one thread")
-        return Case(name, f"{work}, all cores", link(**settings), alone, (sooner(1.5),))
-
     def linear(size: str) -> Case:
         larger = 10 * getattr(sizes, size)
         paper = replace(link(), label="paper's round", scale=10)
@@ -171,10 +169,10 @@ def _limits(sizes: Sizes) -> list[Case]:
         work = f"Find Preamble, {given['samples'] / 1e6:g} MS of {work}"
         return Case(name, work, Side("ours.blocks.finder", given), targets=(under(0.5),))
 
+    alone = replace(link(threads=1), label="one thread")
     small = link(devices=5, values=100, calls=sizes.rounds)
     return [
-        cores("cores", "Paper's round"),
-        cores("cores-votes-8", "8 votes a symbol", votes_per_symbol=8),
+        Case("cores", "The paper's round, all cores", link(), alone, (sooner(1.5),)),
         linear("devices"),
         linear("values"),
         Case("small", "`Link` call, 5 devices, 100 values", small, targets=(under(100e-6),)),

@@ -33,17 +33,21 @@ class Measurement:
 
 
 def measure(
-    function: str, arguments: dict[str, Any], seconds: float | None, save: str = "", check: str = ""
+    function: str,
+    arguments: dict[str, Any],
+    seconds: float | None,
+    avx2: bool,
+    save: str = "",
+    check: str = "",
 ) -> Measurement:
     """Repeat a job for about so many seconds, if any; then save its evidence, or check some.
 
-    `function` is a dotted path within this package. The argument `simd` narrows our kernels.
+    `function` is a dotted path within this package. `avx2` holds our kernels to that.
     """
-    arguments = dict(arguments)
     if function.startswith("ours."):
         from gnuradio import aircomp  # not there in Sionna's environment
 
-        aircomp.use_simd_target(arguments.pop("simd", aircomp.simd_targets()[0]))
+        aircomp.use_simd_target("AVX2" if avx2 else aircomp.simd_targets()[0])
     module, name = function.rsplit(".", 1)
     job: Job = getattr(import_module(f".{module}", __package__), name)(**arguments)
 

@@ -28,6 +28,13 @@ _BEST_FOR_PEERS = {
     "GR_CONF_DEFAULT_BUFFER_SIZE": str(BUFFER_BYTES // 2),
 }
 
+# On both sides. NumPy keeps its widest instructions, since its peers are tuned for those.
+_PYTORCH_ON_AVX2 = {
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+}
+
 
 class Failure(Exception):
     """A side couldn't be measured, or a peer disagreed."""
@@ -36,20 +43,20 @@ class Failure(Exception):
 class Runner:
     """With `quick`, each side runs once and in this process, so only the checks mean anything."""
 
-    def __init__(self, scratch: Path, quick: bool) -> None:
-        self._scratch, self._quick = scratch, quick
+    def __init__(self, scratch: Path, quick: bool, avx2: bool) -> None:
+        self._scratch, self._quick, self._avx2 = scratch, quick, avx2
         self._measured: dict[str, Measurement] = {}
 
     def __call__(self, case: Case) -> tuple[Measurement, Measurement | None]:
         if case.peer is None:
-            return self._measure(case.ours), None
+            return self.measure(case.ours), None
         if case.peer.is_ours:
-            return self._measure(case.ours), self._measure(case.peer)
+            return self.measure(case.ours), self.measure(case.peer)
         evidence = str(self._scratch / f"{hash(repr(case.ours))}.npz")
-        ours = self._measure(case.ours, save=evidence)
-        return ours, self._measure(case.peer, check=evidence)
+        ours = self.measure(case.ours, save=evidence)
+        return ours, self.measure(case.peer, check=evidence)
 
-    def _measure(self, side: Side, **files: str) -> Measurement:
+    def measure(self, side: Side, **files: str) -> Measurement:
         """A side that is met again keeps its first times, and at most repeats its check."""
         key = repr((side.function, side.arguments))
         is_new = key not in self._measured
@@ -63,14 +70,16 @@ class Runner:
     def _start(self, side: Side, request: dict[str, Any]) -> Measurement:
         if self._quick:
             try:
-                return measure(**request)
+                return measure(**request, avx2=self._avx2)
             except Disagreement as error:
                 raise Failure(str(error)) from error
+        tuning = {} if side.is_ours else _BEST_FOR_PEERS
+        narrowing = _PYTORCH_ON_AVX2 if self._avx2 else {}
         child = subprocess.run(
             [sionna_python() if side.numpy2 else sys.executable, "-m", "benchmarks.measure"],
-            input=json.dumps(request),
+            input=json.dumps(request | {"avx2": self._avx2}),
             cwd=_ROOT,
-            env=os.environ | ({} if side.is_ours else _BEST_FOR_PEERS),
+            env=os.environ | tuning | narrowing,
             capture_output=True,
             text=True,
         )

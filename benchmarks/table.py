@@ -18,8 +18,8 @@ _COLUMNS = (
 _PACKAGES = ("numpy", "scipy", "torch", "sionna-no-rt")
 
 
-def header() -> str:
-    return _line(*_COLUMNS) + "\n" + _line(*["---"] * len(_COLUMNS))
+def header(columns: tuple[str, ...] = _COLUMNS) -> str:
+    return line(*columns) + "\n" + line(*["---"] * len(columns))
 
 
 def row(case: Case, ours: Measurement, peer: Measurement | None, judge: bool) -> str:
@@ -33,18 +33,19 @@ def row(case: Case, ours: Measurement, peer: Measurement | None, judge: bool) ->
         cells += [""] * 5
     targets = [target for target in case.targets if judge and (peer or not target.needs_peer)]
     verdicts = ["yes" if target.is_met(ours, peer or ours) else "**no**" for target in targets]
-    return _line(*cells, ", ".join(target.text for target in targets), ", ".join(verdicts))
+    return line(*cells, ", ".join(target.text for target in targets), ", ".join(verdicts))
 
 
 def failed_row(case: Case, cause: str) -> str:
-    return _line(case.name, case.work, *[""] * (len(_COLUMNS) - 3), f"**failed**: {cause}")
+    return line(case.name, case.work, *[""] * (len(_COLUMNS) - 3), f"**failed**: {cause}")
 
 
-def machine() -> str:
+def machine(avx2: bool) -> str:
     models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return (
         f"{(models or [platform.machine()])[0]}, {len(os.sched_getaffinity(0))} cores,"
-        f" {aircomp.simd_targets()[0]} kernels, load average {os.getloadavg()[0]:.1f} at the start."
+        f" {'AVX2' if avx2 else aircomp.simd_targets()[0]} kernels,"
+        f" load average {os.getloadavg()[0]:.1f} at the start."
         f" Python {platform.python_version()}, GNU Radio {gr.version()}, {versions()}."
     )
 
@@ -59,5 +60,5 @@ def versions(environment: Path | None = None) -> str:
     return ", ".join(f"{name} {found[name]}" for name in _PACKAGES if name in found)
 
 
-def _line(*cells: str) -> str:
+def line(*cells: str) -> str:
     return f"| {' | '.join(cells)} |"

@@ -26,11 +26,11 @@ def mapped_bins(values: Array, waveform: Any) -> Array:
     return bins.reshape(len(values), -1, waveform.subcarriers)
 
 
-def phasors(values: Array, waveform: Any) -> Array:
-    """The unit phasor that carries each vote."""
+def quadrants(values: Array, waveform: Any) -> Array:
+    """Of the phasor that carries each vote, from 0 to 3."""
     bins = mapped_bins(values, waveform)
     used = bins[bins != 0].reshape(values.shape)
-    return np.asarray(used / np.abs(used))
+    return np.asarray(np.angle(used) // (np.pi / 2) % 4, np.uint8)
 
 
 def channel_taps(waveform: Any, devices: int = 1, **channel: Any) -> Evidence:

@@ -9,9 +9,10 @@ from gnuradio import aircomp, blocks, gr
 from ..inputs import NOISY_SNR_DB, updates
 from ..job import Array, Evidence, Job
 from ..streams import TIMEOUT_S
-from .draws import channel_taps, phasors
+from .draws import channel_taps, quadrants
 
 _EXAMPLE_SYMBOLS = 200
+_EXAMPLE_MEANS = 4000
 
 
 def link(devices: int, values: int, calls: int = 1, **settings: Any) -> Job:
@@ -50,7 +51,7 @@ def _flowgraph(rows: Array, **settings: Any) -> tuple[Any, Any]:
 def _link_round(rows: Array, **settings: Any) -> Array:
     air = aircomp.Link(devices=len(rows), **settings)
     aggregate = air(rows)
-    return np.asarray(aggregate if air.energies is None else air.energies)
+    return np.asarray(aggregate if air.energies is None or air.kind == "mean" else air.energies)
 
 
 def _chain_round(rows: Array, **settings: Any) -> Array:
@@ -66,12 +67,15 @@ def _evidence(simulate: Callable[..., Array], devices: int, settings: dict[str, 
     model = aircomp.Link(devices=devices, **settings)
     waveform, given = model.waveform, model.settings
     model(np.ones((devices, 1)))
-    is_vote = model.energies is not None
-    rows = updates(devices, _EXAMPLE_SYMBOLS * model.values_per_symbol)
+    is_vote = model.energies is not None and model.kind != "mean"
+    if model.energies is None or is_vote:
+        rows = updates(devices, _EXAMPLE_SYMBOLS * model.values_per_symbol)
+    else:  # dithered votes, whose mean must stand out of their scatter
+        rows = updates(devices, _EXAMPLE_MEANS) + 3 * np.sin(np.arange(_EXAMPLE_MEANS, dtype="f"))
     quiet = settings | {"fading": "static", "snr_db": None}
     return {
         "values": rows,
-        **({"phasors": phasors(rows, waveform)} if is_vote else {}),
+        **({"quadrants": quadrants(rows, waveform)} if is_vote else {}),
         **channel_taps(
             waveform, devices, channel=given.channel, timing_error_s=given.timing_error_s
         ),

@@ -1,5 +1,6 @@
 """The paper's round as the peers see it. Nothing here comes from gr-aircomp."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +11,7 @@ from scipy.special import fresnel
 from ..inputs import EPA_DELAYS_S, EPA_POWERS, NOISY_SNR_DB, complex_normal, updates
 from ..job import Array, Evidence, Job, require_close
 
-_QPSK = np.exp(1j * np.pi * np.arange(1, 8, 2) / 4).astype(np.complex64)
+QPSK = np.exp(1j * np.pi * np.arange(1, 8, 2) / 4).astype(np.complex64)
 _HALF_SINC = 8
 
 
@@ -100,10 +101,11 @@ class Round:
 
     def detect(self, received: Array) -> Array:
         """The energies, from each symbol's subcarriers."""
-        return self.energies(np.abs(received @ self._despreading) ** 2)
+        return self.energies(np.abs(received @ self.despreading) ** 2)
 
     @cached_property
-    def _despreading(self) -> Array:
+    def despreading(self) -> Array:
+        """From subcarriers to bins."""
         size = self.subcarriers
         inverse = turns(np.outer(self.frequencies, np.arange(size) / size))
         return np.asarray(self.shaping.conj()[:, None] * inverse / np.sqrt(size), np.complex64)
@@ -119,11 +121,11 @@ class Round:
 
 @dataclass(frozen=True)
 class Draws:
-    """A round's channels, as taps at the stream's rate, and its votes' phasors."""
+    """A round's channels, as taps at the stream's rate, and its votes' quadrants."""
 
     taps: Array
     first_tap: int
-    phasors: Callable[[slice], Array]
+    quadrants: Callable[[slice], Array]
     random: np.random.Generator
 
     @classmethod
@@ -136,19 +138,29 @@ class Draws:
         gains = complex_normal(random, len(values), len(EPA_POWERS), 1)
         taps = (gains * np.sqrt(EPA_POWERS)[:, None] * paths).sum(axis=1)
 
-        def phasors(part: slice) -> Array:
-            return np.take(_QPSK, random.integers(4, size=values[:, part].shape, dtype=np.uint8))
+        def quadrants(part: slice) -> Array:
+            return np.asarray(draws.bits(np.uint8, *values[:, part].shape) & 3)
 
-        return cls(taps.astype(np.complex64), int(places[0]), phasors, random)
+        draws = cls(taps.astype(np.complex64), int(places[0]), quadrants, random)
+        return draws
 
     @classmethod
     def ours(cls, evidence: Evidence) -> "Draws":
         return cls(
             evidence["taps"],
             int(evidence["first_tap"]),
-            lambda part: evidence["phasors"][:, part],
+            lambda part: evidence["quadrants"][:, part],
             np.random.default_rng(5),
         )
+
+    def phasors(self, part: slice) -> Array:
+        return np.take(QPSK, self.quadrants(part))
+
+    def bits(self, dtype: type, *shape: int) -> Array:
+        """Random integers over the whole range of their type."""
+        count = math.prod(shape)
+        words = self.random.bit_generator.random_raw(count * np.dtype(dtype).itemsize // 8 + 1)
+        return np.asarray(words).view(dtype)[:count].reshape(shape)
 
     @property
     def delays(self) -> Array:
@@ -159,11 +171,40 @@ class Draws:
         return np.asarray(self.taps @ turns(-np.outer(self.delays, setup.frequencies / setup.body)))
 
 
+class Noise:
+    """Box and Muller's transform, which vectorises, and so beats `standard_normal`."""
+
+    def __init__(self, most_floats: int) -> None:
+        self._scratch = np.empty((2, most_floats // 2 + 64), np.float32)
+
+    def fill(self, floats: Array, draws: Draws, power: float) -> None:
+        """Each pair of floats gets this power. Noise is white, so their order is free."""
+        halves = floats.reshape(2, -1)
+        radii, angles = uniforms = self._scratch[:, : halves.shape[1]]
+        np.copyto(uniforms, draws.bits(np.int32, *halves.shape), casting="unsafe")
+        np.abs(radii, out=radii)
+        radii += 0.5
+        radii *= 2.0**-31
+        np.log(radii, out=radii)
+        radii *= -power
+        np.sqrt(radii, out=radii)
+        angles *= np.pi * 2.0**-31
+        np.cos(angles, out=halves[0])
+        np.sin(angles, out=halves[1])
+        halves *= radii
+
+
 Simulate = Callable[[Round, Array, Draws], Array]
 
 
 def turns(cycles: Array) -> Array:
     return np.asarray(np.exp(2j * np.pi * cycles), np.complex64)
+
+
+def as_real(matrix: Array) -> Array:
+    """The same map on interleaved parts. OpenBLAS multiplies real matrices faster."""
+    pairs = np.stack([matrix, 1j * matrix], axis=1).astype(np.complex64)
+    return np.asarray(pairs.reshape(2 * len(matrix), -1).view(np.float32))
 
 
 def parts(values: Array, size: int) -> list[slice]:

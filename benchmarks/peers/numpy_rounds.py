@@ -1,6 +1,6 @@
-"""Rounds in NumPy and SciPy.
+"""Rounds of votes in NumPy and SciPy, with no tables.
 
-Both vote peers synthesise every device's oversampled chirps, by a product with the few chirps that
+Both peers synthesise every device's oversampled chirps, by a product with the few chirps that
 exist, which beats two transforms, and pass them through the amplifier. `symbols` then takes every
 exact shortcut that a channel within the prefix allows. `stream` makes every sample, prefix and
 ramp included, and convolves, so it allows any delays.
@@ -17,7 +17,7 @@ from scipy import fft
 from ..inputs import complex_normal
 from ..job import Array, Job
 from .amplifier import Amplifier
-from .model import Draws, Round, parts, round_job, turns
+from .model import Draws, Round, as_real, parts, round_job, turns
 
 _CHUNK_SAMPLES = 2**16
 _CONVOLUTION_BLOCK = 1024
@@ -26,7 +26,7 @@ _BURST_SYMBOLS = 256
 
 def symbols(devices: int, values: int, **settings: Any) -> Job:
     setup = Round(**settings)
-    transmit = _Transmitter(setup, np.arange(setup.body) - setup.advance * setup.oversampling)
+    transmit = Transmitter(setup, np.arange(setup.body) - setup.advance * setup.oversampling)
     chunk_symbols = max(1, _CHUNK_SAMPLES // setup.body)
 
     def simulate(setup: Round, rows: Array, draws: Draws) -> Array:
@@ -46,7 +46,7 @@ def stream(devices: int, values: int, **settings: Any) -> Job:
     setup = Round(**settings)
     ramp, prefix = setup.ramp * setup.oversampling, setup.prefix * setup.oversampling
     rise = np.sin(np.pi / 2 * (np.arange(ramp) + 0.5) / ramp) ** 2
-    transmit = _Transmitter(setup, np.arange(setup.period) - prefix)
+    transmit = Transmitter(setup, np.arange(setup.period) - prefix)
     transmit.fade_between_symbols(rise)
 
     def simulate(setup: Round, rows: Array, draws: Draws) -> Array:
@@ -66,23 +66,6 @@ def stream(devices: int, values: int, **settings: Any) -> Job:
     return round_job(simulate, devices, values, setup)
 
 
-def sgma(devices: int, values: int, **settings: Any) -> Job:
-    """A linear amplifier needs no waveform: each value is scaled by its subcarrier's gain."""
-
-    def simulate(setup: Round, rows: Array, draws: Draws) -> Array:
-        count, width = rows.shape[1], setup.subcarriers
-        whole = count - count % width
-        gains = np.abs(draws.responses(setup))
-        body = np.einsum("dsk,dk->sk", rows[:, :whole].reshape(len(rows), -1, width), gains)
-        sums = np.append(body, (rows[:, whole:] * gains[:, : count - whole]).sum(axis=0))
-        power = np.vdot(rows, rows) / (len(rows) * (count + -count % width))
-        noise = draws.random.standard_normal(count, np.float32)
-        sums += noise * np.float32(np.sqrt(power * setup.noise_power / 2))
-        return np.asarray(sums / np.float32(len(rows) * np.sqrt(np.pi) / 2))
-
-    return round_job(simulate, devices, values, Round(**settings))
-
-
 def _detect(setup: Round, draws: Draws, spectra: Array, gain: float) -> Array:
     """The energies, from the used bins of each window's DFT. Noise is cheapest to add there."""
     spectra *= gain * setup.subcarriers**0.5 / setup.body * setup.advance_slope
@@ -90,7 +73,7 @@ def _detect(setup: Round, draws: Draws, spectra: Array, gain: float) -> Array:
     return setup.detect(spectra)
 
 
-class _Transmitter:
+class Transmitter:
     """From (symbols, sides) phasors to what leaves the amplifier at `times` of each body."""
 
     def __init__(self, setup: Round, times: Array) -> None:
@@ -127,13 +110,7 @@ class _Transmitter:
 
     def _use(self, rows: Array) -> None:
         self._rows = rows
-        self._real_rows = _as_real(rows * self._drive)
-
-
-def _as_real(matrix: Array) -> Array:
-    """The same map on interleaved parts. OpenBLAS multiplies real matrices faster."""
-    pairs = np.stack([matrix, 1j * matrix], axis=1).astype(np.complex64)
-    return np.asarray(pairs.reshape(2 * len(matrix), -1).view(np.float32))
+        self._real_rows = as_real(rows * self._drive)
 
 
 # From each device's windows, and the symbols' numbers, to the sum on the subcarriers.
@@ -166,7 +143,7 @@ def _with_offsets(setup: Round, draws: Draws) -> Arrive:
         rotated = turns(offset * times)[:, None] * transform
         tones = turns(np.outer(draws.delays, times / setup.body - offset))
         spectra = fft.fft(rotated, axis=0) * (taps @ tones)[:, None]
-        matrices.append(_as_real(fft.ifft(spectra, axis=0)))
+        matrices.append(as_real(fft.ifft(spectra, axis=0)))
     start = setup.padding * setup.oversampling + setup.window_start
 
     def arrive(windows: Iterable[Array], numbers: Array) -> Array:

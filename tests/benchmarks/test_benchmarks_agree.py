@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 
@@ -25,10 +26,28 @@ def rows_of(output):
 
 def test_every_peer_but_sionna_agrees():
     pytest.importorskip("torch")
-    result = python("-m", "benchmarks", "--quick")
+    result = python("-m", "benchmarks", "--quick", "--all")
     assert result.returncode == 0, result.stdout + result.stderr
     names = {line.split()[0] for line in python("-m", "benchmarks", "--list").stdout.splitlines()}
     assert set(rows_of(result.stdout)) == names - {"paper-sionna"}
+
+
+def test_the_summary_names_cases_that_exist(monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(ROOT)
+    from benchmarks import summary
+    from benchmarks.cases import QUICK, all_cases
+    from benchmarks.measure import Measurement
+
+    class Runner:
+        def measure(self, side):
+            return Measurement(0.01 if side.is_ours else 1.234, 0, 0, 0)
+
+        def __call__(self, case):
+            return self.measure(case.ours), self.measure(case.peer)
+
+    lines = "\n".join(summary.lines(all_cases(QUICK, str(tmp_path)), Runner())).splitlines()
+    assert len(lines) == len(summary.CASES) + 5
+    assert lines[2].endswith("| 10 ms | NumPy with tables | 120× |")
 
 
 def test_a_side_is_measured_in_its_own_process():
@@ -59,3 +78,23 @@ def test_a_peer_that_computes_something_else_is_caught(monkeypatch, change):
     symbols(3, 10).check(evidence)
     with pytest.raises(Disagreement, match="noiseless"):
         symbols(3, 10, **change).check(evidence)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "peer"),
+    [
+        ("csc-mv", "numpy_tables.votes"),
+        ("sgma", "numpy_analog.sgma"),
+        ("obda", "numpy_analog.obda"),
+    ],
+)
+def test_a_peer_that_skips_the_amplifier_is_caught(monkeypatch, scheme, peer):
+    monkeypatch.syspath_prepend(ROOT)
+    from benchmarks.job import Disagreement
+    from benchmarks.ours.rounds import link
+
+    job = resolve_name(f"benchmarks.peers.{peer}")
+    evidence = link(4, 10, scheme=scheme, backoff_db=4).evidence()
+    job(4, 10, backoff_db=4).check(evidence)
+    with pytest.raises(Disagreement):
+        job(4, 10, backoff_db=40).check(evidence)
