@@ -41,7 +41,14 @@ def find_delay(x: Samples, y: Samples) -> tuple[int, float]:
     return whole, _fraction(rough, y)
 
 
+def in_single(samples: Samples) -> Samples:
+    """At unit peak and in single precision, which is enough to find a peak in half the time."""
+    unit = samples / (np.abs(samples).max() or 1)
+    return unit.astype(np.complex64 if np.iscomplexobj(unit) else np.float32)
+
+
 def peak_lag(x: Samples, y: Samples) -> int:
+    x, y = in_single(x), in_single(y)
     size = fft.next_fast_len(len(x) + len(y))
     peak = int(np.abs(fft.ifft(fft.fft(y, size) * fft.fft(x, size).conj())).argmax())
     return peak if peak < len(y) else peak - size

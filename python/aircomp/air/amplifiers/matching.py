@@ -8,7 +8,7 @@ from scipy import fft
 
 from ... import _native
 from ..stage import Samples
-from .alignment import LEAST_SAMPLES, overlap, peak_lag
+from .alignment import LEAST_SAMPLES, in_single, overlap, peak_lag
 
 _ROUGH_ORDERS = {0: 6, 1: 3, -1: 3, 2: 1, -2: 1, 3: 1, -3: 1, 4: 1, -4: 1}  # by tap
 _EDGE = 32
@@ -86,16 +86,15 @@ def _clock_offset(x: Samples, y: Samples, delay: int) -> float:
 def _on_one_carrier(x: Samples, y: Samples, delay: int) -> _Match:
     shared_x, shared_y = overlap(x - x.mean(), y - y.mean(), delay)
     size = fft.next_fast_len(4 * len(shared_x))
-    cycles = _top(np.abs(fft.fft(shared_y * shared_x.conj(), size))) / size
+    cycles = _top(np.abs(fft.fft(in_single(shared_y * shared_x.conj()), size))) / size
     turns, still = np.exp(-2j * np.pi * cycles * np.arange(len(y))), np.ones(len(y), complex)
     # The receiver's DC offset turns with the correction, and the sender's leakage stands still.
-    plain, turned = _without_dc(x, y, [still]), _without_dc(x, y * turns, [still, turns])
-    return plain.or_better(turned)
+    turned = _without_dc(x, y * turns, delay, [still, turns])
+    return _without_dc(x, y, delay, [still]).or_better(turned)
 
 
-def _without_dc(x: Samples, y: Samples, tones: list[Samples]) -> _Match:
+def _without_dc(x: Samples, y: Samples, delay: int, tones: list[Samples]) -> _Match:
     """A mean of `x` that reached the amplifier stays, and so does what it became."""
-    delay = peak_lag(x - x.mean(), y - y.mean())
     best = _rough_fit(x, y, delay, []).or_better(_rough_fit(x, y, delay, tones))
     return best.or_better(_rough_fit(x - x.mean(), y, delay, tones))
 
