@@ -4,11 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Indices
 from .participants import Participants
 from .settings import LearningSettings
 from .subsets import Subsets
 from .task import Task
+
+_WALKING_VALUES = 2**22  # bounds the memory of the devices' own models
 
 
 class Devices:
@@ -28,32 +30,33 @@ class Devices:
     def updates(self, model: Floats, round_number: int, devices: range) -> Floats:
         """A row for each of these devices that takes part, with the round's coordinates."""
         senders = self.participants.at(round_number)
-        if senders is None:
-            return self._updates(model, round_number, devices)
-        senders = senders[(devices.start <= senders) & (senders < devices.stop)]
-        if len(senders) == 0:
+        numbers = np.arange(devices.start, devices.stop)
+        if senders is not None:
+            numbers = np.intersect1d(numbers, senders, assume_unique=True)
+        if len(numbers) == 0:
             return np.empty((0, self._subsets.size), np.float32)
-        runs = np.split(senders, np.flatnonzero(np.diff(senders) > 1) + 1)
-        return np.concatenate(
-            [self._updates(model, round_number, range(run[0], run[-1] + 1)) for run in runs]
-        )
-
-    def _updates(self, model: Floats, round_number: int, devices: range) -> Floats:
         first_batch = (round_number - 1) * self._local_steps + 1
-        rows = self.task.gradients(model, first_batch, devices)
+        rows = self.task.gradients_of(model, first_batch, numbers)
         if self._local_steps > 1:
-            rows = np.stack(
-                [self._walk(model, first_batch, *each) for each in zip(devices, rows, strict=True)]
-            )
+            rows = rows * np.float32(1)  # a copy in floats, as the array may be the task's own
+            together = max(1, _WALKING_VALUES // len(model))
+            for first in range(0, len(numbers), together):
+                some = slice(first, first + together)
+                self._walk(model, first_batch, numbers[some], rows[some])
         subset = self._subsets.at(round_number)
         return rows if isinstance(subset, slice) else rows.take(subset, axis=1)
 
-    def _walk(self, model: Floats, first_batch: int, device: int, total: Floats) -> Floats:
-        """A device descends its own loss. Its share weighs only what it sends."""
-        share = 1.0 if self.task.shares is None else self.task.shares[device]
-        step = np.float32(self._local_step / share)
+    def _walk(self, model: Floats, first_batch: int, devices: Indices, totals: Floats) -> None:
+        """Turns the first gradients into the means along the walks.
+
+        A device descends its own loss. Its share weighs only what it sends.
+        """
+        shares = np.ones(self.task.devices) if self.task.shares is None else self.task.shares
+        steps = (self._local_step / np.take(shares, devices)).astype(np.float32)[:, None]
+        models = np.tile(model, (len(devices), 1))
+        parameters = models[:, : self.task.size]
         for batch in range(first_batch + 1, first_batch + self._local_steps):
-            local_model = model.copy()
-            local_model[: len(total)] -= step * total
-            total = total + self.task.gradients(local_model, batch, range(device, device + 1))[0]
-        return total / np.float32(self._local_steps)
+            np.multiply(steps, totals, out=parameters)
+            np.subtract(model[: self.task.size], parameters, out=parameters)
+            totals += self.task.gradients_of(models, batch, devices)
+        totals /= np.float32(self._local_steps)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Doubles, Floats
+from .arrays import Doubles, Floats, Indices
 from .settings import Update
 from .steps import Steps
 
@@ -51,6 +51,23 @@ class Task(ABC):
     @abstractmethod
     def evaluate(self, model: Floats) -> dict[str, float]:
         """`loss`, the training objective, and the held-out `accuracy` or `test_error`."""
+
+    def gradients_of(self, models: Floats, round_number: int, devices: Indices) -> Floats:
+        """`gradients` for one or more rising device numbers, at one model or at a row for each."""
+        if models.ndim == 2:
+            requests = zip(map(np.copy, models), devices[:, None], strict=True)
+        elif devices[-1] - devices[0] < len(devices):
+            return self.gradients(models, round_number, range(devices[0], devices[-1] + 1))
+        else:
+            runs = np.split(devices, np.flatnonzero(np.diff(devices) > 1) + 1)
+            requests = zip([models] * len(runs), runs, strict=True)
+        # Each is copied at once, as a task may use its array again.
+        return np.concatenate(
+            [
+                np.array(self.gradients(model, round_number, range(run[0], run[-1] + 1)))
+                for model, run in requests
+            ]
+        )
 
     def first_buffers(self) -> Floats:
         """Numbers that the model depends on, and that follow from the data, not from gradients.

@@ -38,12 +38,13 @@ class DigitNetwork(nn.Module):
 
     def forward(self, pixels: Tensor) -> Tensor:
         features = (pixels / self.pixel_scale).unsqueeze(3).permute(0, 3, 1, 2)
-        features = self.norm1(_convolve(self.conv1, features))
-        features = self.norm2(_convolve(self.conv2, features))
-        features = self.norm3(_convolve(self.conv3, features))
-        # As a convolution the size of its input, the dense layer reads channels-last features.
-        weight = self.dense.weight.view(_CLASSES, _FILTERS, _FEATURE_SIDE, _FEATURE_SIDE)
-        return functional.conv2d(features, weight, self.dense.bias).flatten(1)
+        features = _layer(self.conv1, self.norm1, features)
+        features = _layer(self.conv2, self.norm2, features)
+        features = _layer(self.conv3, self.norm3, features)
+        # The dense weights are fewer than a batch's features, so they are the ones to reorder.
+        weight = self.dense.weight.view(_CLASSES, _FILTERS, -1).mT.flatten(1)
+        rows = features.permute(0, 2, 3, 1).flatten(1)
+        return torch.addmm(self.dense.bias[:, None], weight, rows.T).T
 
     def _draw_weights(self, seed: int) -> None:
         """PyTorch's default distribution, from our seed instead of its global generator."""
@@ -54,7 +55,15 @@ class DigitNetwork(nn.Module):
                 parameter.detach().numpy()[...] = random.uniform(-bound, bound, parameter.shape)
 
 
-def _convolve(layer: nn.Conv2d, features: Tensor) -> Tensor:
-    """The batch norm that follows cancels the bias, so its gradient is 0 and needs no computing."""
-    assert layer.bias is not None
-    return functional.conv2d(features, layer.weight, layer.bias.detach(), padding=layer.padding)
+def _layer(convolution: nn.Conv2d, norm: NormReLU, features: Tensor) -> Tensor:
+    weight, bias, padding = convolution.weight, convolution.bias, convolution.padding
+    assert bias is not None
+    if norm.training:
+        # The batch norm cancels the bias, so its gradient is 0 and needs no computing.
+        return norm.forward(functional.conv2d(features, weight, bias.detach(), padding=padding))
+    # With fixed statistics the norm is an affine map, which the convolution can apply.
+    assert norm.running_mean is not None
+    assert norm.running_var is not None
+    scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
+    weight, bias = weight * scale.view(-1, 1, 1, 1), (bias - norm.running_mean) * scale + norm.bias
+    return functional.conv2d(features, weight, bias, padding=padding).relu_()

@@ -26,26 +26,35 @@ class Forward:
     """
 
     def __init__(self, loss: MeanLoss, settings: LearningSettings) -> None:
-        self._loss, self._seed = loss, settings.seed
+        self._loss, self.seed = loss, settings.seed
         self.device = _usable_device(settings.torch_device)
-        self._bfloat16 = settings.precision == "bfloat16" and has_bfloat16(self.device)
+        self.bfloat16 = settings.precision == "bfloat16" and has_bfloat16(self.device)
         self._draws = False
         self.row_shape: torch.Size | None = None
 
     def __call__(self, module: nn.Module, batch: Dataset, *address: int) -> tuple[Tensor, Tensor]:
         try:
-            with seeded_in_turn(self._seed, *address) if self._draws else nullcontext():
-                outputs = self._outputs(module, batch)
-                return outputs, self._loss(outputs, self._tensor(batch.targets))
+            with seeded_in_turn(self.seed, *address) if self._draws else nullcontext():
+                return self.on_tensors(module, *self.tensors(batch))
         except (RuntimeError, TypeError, IndexError, UserWarning) as error:
             raise ValueError(
                 f"the module or loss fails on inputs {batch.inputs.shape} and targets"
                 f" {batch.targets.shape}: {error}"
             ) from error
 
+    def tensors(self, batch: Dataset) -> tuple[Tensor, Tensor]:
+        return self.adopt(batch.inputs.copy("K")), self.adopt(batch.targets.copy("K"))
+
+    def on_tensors(
+        self, module: Callable[[Tensor], Any], inputs: Tensor, targets: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The bare pass, with no seeding."""
+        outputs = self._outputs(module, inputs)
+        return outputs, self._loss(outputs, targets)
+
     def try_out(self, module: nn.Module, batch: Dataset) -> None:
         """Find out whether the parts fit, and draw random numbers."""
-        with seeded_in_turn(self._seed), warnings.catch_warnings():
+        with seeded_in_turn(self.seed), warnings.catch_warnings():
             # PyTorch only warns where it would compare every output with every row's target.
             warnings.filterwarnings("error", "Using a target size")
             before = torch.get_rng_state()
@@ -59,20 +68,21 @@ class Forward:
         if outputs.shape[:1] == (len(batch),):
             self.row_shape = outputs.shape[1:]
 
-    def _outputs(self, module: nn.Module, batch: Dataset) -> Tensor:
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16):
-            outputs = module(self._tensor(batch.inputs))
+    def _outputs(self, module: Callable[[Tensor], Any], inputs: Tensor) -> Tensor:
+        with torch.autocast(self.device.type, torch.bfloat16) if self.bfloat16 else nullcontext():
+            outputs = module(inputs)
         if not isinstance(outputs, Tensor):
             raise ValueError(f"the module must return a tensor, not {type(outputs).__name__}")
-        if len(batch) == 1 and self.row_shape is not None:  # squeeze() takes its axis away too
+        if len(inputs) == 1 and self.row_shape is not None:  # squeeze() takes its axis away too
             outputs = outputs.reshape(1, *self.row_shape)
         return outputs if outputs.is_complex() else outputs.float()
 
-    def _tensor(self, array: NDArray[Any]) -> Tensor:
+    def adopt(self, array: NDArray[Any]) -> Tensor:
+        """The tensor may share the array's memory, which a module may then change."""
         dtype = {"f": torch.float32, "c": torch.complex64}.get(array.dtype.kind)
         if array.dtype == np.int16:  # a converter's samples; no layer takes them as they are
             dtype = torch.float32
-        return torch.tensor(array, dtype=dtype, device=self.device)
+        return torch.as_tensor(array, dtype=dtype, device=self.device)
 
 
 def _usable_device(name: str) -> torch.device:

@@ -43,9 +43,11 @@ def training_norms(module: nn.Module) -> list[_BatchNorm]:
 
 
 def flatten(parts: Sequence[Tensor], vector: Floats) -> Floats:
-    reals = list(map(_real, parts))
-    for place, part in zip(_views(vector, reals), reals, strict=True):
-        place.copy_(part)
+    first = 0
+    for part in map(_real, parts):
+        last = first + part.numel()
+        torch.from_numpy(vector[first:last].reshape(part.shape)).copy_(part)
+        first = last
     return vector
 
 

@@ -11,11 +11,15 @@ import torch
 _TURN = threading.Lock()
 
 
+def seed_at(*address: int) -> int:
+    return int(np.random.SeedSequence(address).generate_state(1)[0])
+
+
 @contextmanager
 def seeded(*address: int) -> Iterator[None]:
     """Draws in the block depend only on the address, and the program's own stream is left alone."""
     with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(int(np.random.SeedSequence(address).generate_state(1)[0]))
+        torch.manual_seed(seed_at(*address))
         yield
 
 

@@ -2,8 +2,8 @@
 
 import copy
 import threading
-from collections.abc import Callable
 from dataclasses import replace
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from ..arrays import Doubles, Floats, Indices
 from ..dataset import Dataset
+from ..participants import Participants
 from ..partitions import partition
 from ..randomness import Purpose, generator
 from ..settings import SHARING, LearningSettings, Update
@@ -24,7 +25,8 @@ from .class_weights import pooled
 from .datasets import Source
 from .forward import Forward, MeanLoss
 from .parameters import as_vector, flatten, load, own_copy, to_numpy, trained, training_norms
-from .workers import Result, Workers
+from .stacked import Stacked
+from .workers import Workers
 
 _DEFAULT_BATCH = 32
 _CALIBRATION_ROWS = 256
@@ -87,31 +89,24 @@ class NeuralTask(Task):
             layer.track_running_stats = False
         self._local = threading.local()
         self._buffer_names: list[str] = []
-        self._alone(self._try_out)
+        self._workers.alone(self._try_out)
         self._first_buffers = as_vector(self._kept_buffers(module))
         scores = self._forward.row_shape or ()
         self._classifies = bool(self._test.classes) and len(scores) == 1 and scores[0] > 1
+        self._stacked = self._workers.alone(lambda: self._stacking(Participants(settings).count))
 
     def initial(self) -> Floats:
         return self._initial.copy()
 
     def gradients(self, model: Floats, round_number: int, devices: range) -> Floats:
         self._check_request(model, devices)
-        self._alone(lambda: self._load(self._device_module, model))
-        batches = self._shards.draw(round_number, devices)
-        gradients = np.empty((len(devices), self.size), np.float32)
+        return self._gradients(model, round_number, np.arange(devices.start, devices.stop))
 
-        def compute(device: int) -> None:
-            index = device - devices.start
-            batch = self._batch(batches[index, : self._shards.sizes[device]], round_number, device)
-            module = self._workers_module()
-            _, loss = self._forward(module, batch, round_number, device)
-            weighted = loss * float(self._shards.shares[device])
-            parts = torch.autograd.grad(weighted, trained(module), materialize_grads=True)
-            flatten(parts, gradients[index])
-
-        self._workers.map(compute, devices)
-        return gradients
+    def gradients_of(self, models: Floats, round_number: int, devices: Indices) -> Floats:
+        if self.gradients != MethodType(NeuralTask.gradients, self):  # the user has replaced it
+            return super().gradients_of(models, round_number, devices)
+        self._check_request(np.atleast_2d(models)[0], range(devices[0], devices[-1] + 1))
+        return self._gradients(models, round_number, devices)
 
     def first_buffers(self) -> Floats:
         return self._first_buffers
@@ -130,7 +125,7 @@ class NeuralTask(Task):
             self._forward(module, self._batch(rows, *address), *address)
             return as_vector(self._kept_buffers(module))
 
-        return self._alone(advance)
+        return self._workers.alone(advance)
 
     def evaluate(self, model: Floats) -> dict[str, float]:
         self._calibrate(model)
@@ -154,12 +149,52 @@ class NeuralTask(Task):
     def default_steps(self, update: Update) -> Steps:
         return Steps(0.001 if update == "sign" else 0.03, "constant", "none")
 
+    def _gradients(self, models: Floats, round_number: int, devices: Indices) -> Floats:
+        gradients = np.empty((len(devices), self.size), np.float32)
+        if len(devices) == 0:
+            return gradients
+        first, last = int(devices[0]), int(devices[-1])
+        batches = self._shards.draw(round_number, range(first, last + 1))[devices - first]
+
+        def compute(place: int) -> None:
+            device = int(devices[place])
+            batch = self._batch(batches[place, : self._shards.sizes[device]], round_number, device)
+            module = self._workers_module()
+            _, loss = self._forward(module, batch, round_number, device)
+            weighted = loss * float(self._shards.shares[device])
+            parts = torch.autograd.grad(weighted, parameters, materialize_grads=True)
+            flatten(parts, gradients[place])
+
+        def compute_at_own_model(place: int) -> None:
+            self._load(self._device_module, models[place])
+            compute(place)
+
+        parameters, left = trained(self._device_module), np.arange(len(devices))
+        if self._stacked:
+            left = self._stacked.fill(gradients, models, batches, round_number, devices)
+        if len(left) and models.ndim == 1:
+            self._workers.alone(lambda: self._load(self._device_module, models))
+            self._workers.map(compute, left.tolist())
+        elif len(left):  # in turn, as the workers share the parameters
+            self._workers.alone(lambda: list(map(compute_at_own_model, left.tolist())))
+        return gradients
+
+    def _stacking(self, senders: int) -> Stacked | None:
+        """Stacks hold real float32 parameters on a CPU, and neither state nor fresh readings."""
+        module, forward = self._device_module, self._forward
+        is_plain = forward.device.type == "cpu" and not forward.bfloat16
+        is_real = not any(parameter.is_complex() for parameter in trained(module))
+        if is_plain and is_real and not (self._buffer_names or self._source.is_random):
+            return Stacked(module, forward, self.train, self._shards, senders, self._workers)
+        return None
+
     def _try_out(self) -> None:
         """Find out on two batches whether the parts fit, and whether they change any buffer."""
         rows = np.arange(max(self._shards.batch, 2) + 1) % len(self.train)
         trial = own_copy(self._device_module)
         self._forward.try_out(trial, self.train.take(rows[:-1]))
-        if next(trial.buffers(), None) is None:
+        self._has_buffers = next(trial.buffers(), None) is not None
+        if not self._has_buffers:
             return
         adopt_shapes(trial, self._device_module)
         adopt_shapes(trial, self._server_module)
@@ -188,7 +223,8 @@ class NeuralTask(Task):
         if not hasattr(self._local, "module"):
             self._local.module = copy.deepcopy(shared, {id(p): p for p in shared.parameters()})
         module: nn.Module = self._local.module
-        copy_buffers(shared, module)
+        if self._has_buffers:
+            copy_buffers(shared, module)
         return module
 
     def _calibrate(self, model: Floats) -> None:
@@ -206,7 +242,7 @@ class NeuralTask(Task):
                 self._forward(self._server_module, self._calibration)
             self._server_module.eval()
 
-        self._alone(calibrate)
+        self._workers.alone(calibrate)
 
     def _score(self, data: Dataset, rows: Indices) -> tuple[float, float]:
         """The mean loss of the server's module on these rows, and the fraction classed right."""
@@ -222,10 +258,6 @@ class NeuralTask(Task):
         batches = np.split(rows, range(_INFERENCE_BATCH, len(rows) - 1, _INFERENCE_BATCH))
         loss, accuracy = np.sum(self._workers.map(totals, batches), axis=0) / len(rows)
         return float(loss), float(accuracy)
-
-    def _alone(self, work: Callable[[], Result]) -> Result:
-        """Run on a worker, as the caller's thread would spread the work over every core."""
-        return self._workers.map(lambda job: job(), [work])[0]
 
 
 def _split(data: Dataset, settings: LearningSettings, hold_out: bool) -> tuple[Dataset, Dataset]:

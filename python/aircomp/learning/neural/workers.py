@@ -32,6 +32,10 @@ class Workers:
             # A starting worker also changed the count that the program's new threads inherit.
             torch.set_num_threads(threads)
 
+    def alone(self, work: Callable[[], Result]) -> Result:
+        """Run on a worker, as the caller's thread would spread the work over every core."""
+        return self.map(lambda job: job(), [work])[0]
+
 
 def _prepare_thread() -> None:
     torch.get_num_threads()  # PyTorch sets a thread up on first use, which would undo the next line
