@@ -2,18 +2,23 @@
 
 import subprocess
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 from gnuradio import aircomp
+from gnuradio.aircomp.learning.devices import Devices
+from gnuradio.aircomp.learning.partitions import partition
 from gnuradio.aircomp.learning.tasks import make_task
 
-from ..inputs import regression
+from ..inputs import classes, regression
 from ..job import Array, Evidence, Job
 
 _EXAMPLE_ROUNDS = 50
+_EXAMPLE_DEVICES = 16
 
 
 def lasso(devices: int, features: int, rows: int, rounds: int, **steps: float) -> Job:
@@ -57,6 +62,30 @@ def gradients(devices: int, batch: int, data: str, precision: str) -> Job:
     task = mnist(devices=devices)
     model = task.initial()
     return Job(lambda: task.gradients(model, 1, range(devices)), evidence=evidence)
+
+
+def small_network(devices: int, local_steps: int) -> Job:
+    """Each device holds 50 rows, and draws 32 for each step."""
+    from torch import nn
+
+    def updates(devices: int, rows: int) -> tuple[Evidence, Callable[[], Array]]:
+        settings = aircomp.LearningSettings(
+            devices=devices,
+            local_steps=local_steps,
+            **({"local_step": 0.1} if local_steps > 1 else {}),
+        )
+        network = nn.Sequential(nn.Linear(64, 32), nn.ReLU(), nn.Linear(32, 10))
+        data = classes(devices * rows, 64)
+        task = aircomp.NeuralTask(network, nn.CrossEntropyLoss(), data, settings, data)
+        hands = np.stack(partition(task.train, settings))
+        example = {"inputs": data[0][hands], "labels": data[1][hands], "model": task.initial()}
+        return example, partial(Devices(task, settings).updates, task.initial(), 1, range(devices))
+
+    def evidence() -> Evidence:
+        example, run = updates(_EXAMPLE_DEVICES, 32)  # so that a batch is all of a device's rows
+        return example | {"updates": run()}
+
+    return Job(updates(devices, 50)[1], evidence=evidence)
 
 
 def command_help() -> Job:
