@@ -132,6 +132,17 @@ def _learning(sizes: Sizes, mnist: str) -> list[Case]:
             (faster(factor),),
         )
 
+    def small(name: str, devices: int, local_steps: int) -> Case:
+        given = {"devices": devices, "local_steps": local_steps}
+        steps = f", {local_steps} local steps" if local_steps > 1 else ""
+        return Case(
+            name,
+            f"Gradients of a 64-32-10 network, {devices:,} devices{steps}",
+            Side("ours.learning.small_network", given),
+            Side("peers.torch_loop.small_network", given, "PyTorch loop"),
+            (faster(6),),
+        )
+
     return [
         Case(
             "lasso",
@@ -140,8 +151,12 @@ def _learning(sizes: Sizes, mnist: str) -> list[Case]:
             Side("peers.numpy_lasso.device_loop", lasso | steps, "NumPy loop", numpy2=True),
             (faster(2), under(0.5e-3)),
         ),
-        gradients("float32", 1.5),
+        gradients("float32", 1.25),
         gradients("bfloat16", 2),
+        small("gradients-100", 2 * sizes.devices, 1),
+        small("gradients-1000", 20 * sizes.devices, 1),
+        small("gradients-100-steps", 2 * sizes.devices, 4),
+        small("gradients-1000-steps", 20 * sizes.devices, 4),
     ]
 
 

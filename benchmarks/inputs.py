@@ -36,6 +36,12 @@ def regression(rows: int, features: int) -> tuple[Array, Array]:
     return inputs, inputs[:, ::3].sum(axis=1) + random.standard_normal(rows)
 
 
+def classes(rows: int, features: int) -> tuple[Array, Array]:
+    """Features, and one of ten labels."""
+    random = np.random.default_rng(5)
+    return random.standard_normal((rows, features), np.float32), random.integers(10, size=rows)
+
+
 def write_random_digits(folder: Path, count: int) -> None:
     """Random images and labels, in the files and shapes of MNIST."""
     random = np.random.default_rng(4)

@@ -50,7 +50,9 @@ class Stacked:
     ) -> None:
         self._module, self._forward = module, forward
         # `take` would copy the whole of an array that is not contiguous, each time.
-        self._train = Dataset(np.ascontiguousarray(train.inputs), np.ascontiguousarray(train.targets))
+        self._train = Dataset(
+            np.ascontiguousarray(train.inputs), np.ascontiguousarray(train.targets)
+        )
         self._shards, self._workers = shards, workers
         self._shapes = {n: p.shape for n, p in module.named_parameters() if p.requires_grad}
         self._sizes = [shape.numel() for shape in self._shapes.values()]
