@@ -17,7 +17,7 @@ class TopK(aircomp.Encoder):
         sent = np.where(abs(owed) >= least, owed, 0)
         owed -= sent
         energies = np.stack([sent, -sent], axis=-1).clip(0)  # a tone for each sign
-        return round.pack(np.sqrt(energies) * np.exp(2j * np.pi * round.random(energies.shape)))
+        return round.pack(np.sqrt(energies) * round.phasors(energies.shape))
 
 
 class EnergyDifference(aircomp.Decoder):

@@ -145,6 +145,19 @@ def test_a_devices_random_numbers_do_not_depend_on_the_others():
     assert_mean(drawn[0].ravel(), 0.5)
 
 
+def test_phasors_turn_by_the_random_numbers():
+    drawn = []
+
+    class Drawing(aircomp.Encoder):
+        def encode(self, values, round):
+            drawn.append((round.phasors if drawn else round.random)(values.shape))
+            return round.pack(values)
+
+    link = aircomp.Link(aircomp.Scheme(Drawing(), Real()), devices=3)
+    link(np.ones((3, 200)), 1), link(np.ones((3, 200)), 1)
+    assert drawn[1] == pytest.approx(np.exp(2j * np.pi * drawn[0].astype(float)), abs=1e-6)
+
+
 @pytest.mark.parametrize("scheme", EVERY)
 def test_only_the_active_devices_count(scheme):
     row = np.random.default_rng(0).choice([-1.0, 1.0], 216)

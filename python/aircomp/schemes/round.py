@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _native
+from ..air.amplifier import polar
 from .knowledge import Knowledge
 from .knowledge import Symbols as Symbols
 from .memory import Draft
@@ -95,8 +96,17 @@ class Round:
         count = int(np.prod(shape[1:]))
         words = _native.random_words(self._seed, self.number, self.senders, self._drawn, count)
         self._drawn += count
-        numbers: NDArray[np.float32] = np.multiply(words >> 8, 2.0**-24, dtype=np.float32)
+        words >>= 8
+        numbers: NDArray[np.float32] = words.view(np.int32).astype(np.float32)
+        numbers *= np.float32(2.0**-24)
         return numbers.reshape(shape)
+
+    def phasors(self, shape: Shape) -> Symbols:
+        """For an encoder: exp(2πi × `random(shape)`), several times quicker."""
+        angles = self.random(shape)
+        angles *= np.float32(2 * np.pi)
+        phasors: Symbols = polar(1, angles)
+        return phasors
 
     @cached_property
     def shared(self) -> np.random.Generator:

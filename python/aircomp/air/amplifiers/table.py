@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, model_validator
 from ...settings.declaration import as_list
 from ..amplifier import polar
 from .measured import Measured
+from .segments import Segments
 
 Doubles = NDArray[np.float64]
 _Points = Annotated[tuple[float, ...], BeforeValidator(as_list)]
@@ -63,11 +64,13 @@ class AmplifierTable(Measured):
         weakest += 2 * np.pi * np.round((points[2, 0] - weakest) / (2 * np.pi))
         return np.column_stack([(0, 0, weakest), points])
 
+    @cached_property
+    def _curves(self) -> Segments:
+        return Segments(self._points[0], self._points[1:])
+
     def gains(self, amplitudes: Any) -> Any:
-        inputs, outputs, phases = self._points
         amplitudes = np.maximum(amplitudes, 1e-30)
-        both = np.interp(amplitudes, inputs, outputs + 1j * phases)  # one search serves the two
-        magnitudes, turns = both.real.astype(amplitudes.dtype), both.imag.astype(amplitudes.dtype)
+        magnitudes, turns = self._curves(amplitudes)
         return polar(magnitudes / amplitudes, turns)
 
     @cached_property

@@ -24,8 +24,9 @@ class SignedEnergy(Encoder):
         np.minimum(owed, 0, out=owed)
         owed *= signs
         # Random phases avoid pulses, and average the cross terms out even if the channel is fixed.
-        symbols = round.pack(np.sqrt(amplitudes, out=amplitudes), _phases(round, round.subcarriers))
-        symbols *= _phases(round, symbols.shape[1])[..., None]
+        turns = round.phasors((round.devices, round.subcarriers))
+        symbols = round.pack(np.sqrt(amplitudes, out=amplitudes), turns)
+        symbols *= round.phasors(symbols.shape[:2])[..., None]
         return symbols
 
 
@@ -39,11 +40,6 @@ class EnergyOverNoise(Decoder):
 
 def _signs(round: Round) -> Values:
     return 1 - 2 * round.shared.integers(2, size=round.size, dtype=bool).astype(np.float32)
-
-
-def _phases(round: Round, count: int) -> Symbols:
-    phases: Symbols = np.exp(2j * np.pi * round.random((round.devices, count)))
-    return phases
 
 
 scheme = Scheme(SignedEnergy(), EnergyOverNoise())
