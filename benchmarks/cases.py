@@ -30,7 +30,7 @@ NUMPY_LINEAR = Side("peers.numpy_analog.linear_sgma", label="NumPy, no waveform"
 SIONNA = Side("peers.sionna_round.frequency_domain", label="Sionna, no amplifier", numpy2=True)
 
 # Settings that a peer has no use for.
-_ONLY_OURS = {"scheme", "threads", "shortcuts"}
+_ONLY_OURS = {"scheme", "compact", "threads", "shortcuts"}
 _PHASE_NOISE: dict[str, Any] = {
     "phase_noise_offsets_hz": [1e3, 1e5, 1e6, 1e7],
     "phase_noise_dbc_hz": [-80, -90, -115, -135],
@@ -92,6 +92,9 @@ def _rounds(sizes: Sizes) -> list[Case]:
         Case("survey", f"Exact survey of {sizes.devices} sensors, 15 bins, by `csc-mean`",
              Side("ours.rounds.survey", {"devices": sizes.devices})),
 
+        row("streamed", "Paper's round, from Transmitter to Receiver", NUMPY, faster(2),
+            engine="chain", compact=True),
+        row("streamed-stream", "The same", NUMPY_STREAM, engine="chain", compact=True),
         row("blocks", "Paper's round, block by block", NUMPY, engine="chain"),
         row("blocks-stream", "The same", NUMPY_STREAM, engine="chain"),
     ]

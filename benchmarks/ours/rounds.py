@@ -1,6 +1,7 @@
 """Whole rounds, through `Link` and through the streaming blocks."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,11 +32,11 @@ def survey(devices: int) -> Job:
     return Job(lambda: aircomp.survey(air, readings, range(10, 41, 2)))
 
 
-def chain(devices: int, values: int, **settings: Any) -> Job:
-    flowgraph, _ = _flowgraph(updates(devices, values), **settings)
+def chain(devices: int, values: int, compact: bool = False, **settings: Any) -> Job:
+    flowgraph, _ = _flowgraph(updates(devices, values), compact=compact, **settings)
     return Job(
         lambda: aircomp.run(flowgraph, TIMEOUT_S),
-        evidence=lambda: _evidence(_chain_round, devices, settings),
+        evidence=lambda: _evidence(partial(_chain_round, compact=compact), devices, settings),
     )
 
 

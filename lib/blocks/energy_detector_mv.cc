@@ -43,8 +43,7 @@ private:
 
     void finish_round(const burst_tag& last, dsp::aggregate& out) override
     {
-        const double scale = d_detector.format().needs_gain() ? take_gain(last).scale : 0;
-        d_detector.finish(last.round, last.antennas, scale, out);
+        d_detector.finish(last.round, last.antennas, take_gain(last).scale, out);
     }
 
     dsp::energy_detector d_detector;

@@ -71,22 +71,18 @@ size_t mapper_block::process(const gr_vector_int&,
     // A sender's "done" may be handled before its last update, which would then be lost.
     while (const pmt::pmt_t pdu = finished() ? delete_head_nowait(pmt::intern("update")) : nullptr)
         enqueue(pdu);
+    const size_t item_width = output_signature()->sizeof_stream_item(0) / sizeof(dsp::complex);
     size_t produced = 0;
     while (produced < room && !d_updates.empty()) {
         if (!d_is_in_round && !start_round(messages::read_update(d_updates.front())))
             break;
-        if (d_symbol == 0) {
-            const dsp::update& update = d_mapper->plan().update();
-            d_tag.device = update.device(d_row);
-            d_tag.silent = d_row == 0 ? update.silent : 0;
-            d_tag.power = d_mapper->power(d_row);
-            add_item_tag(0, nitems_written(0) + produced, burst_tag::key(), d_tag.to_pmt());
-        }
-        const size_t count = std::min(room - produced, d_tag.length - d_symbol);
-        map(count, static_cast<dsp::complex*>(out) + produced * d_width);
+        if (d_item == 0)
+            tag_sender(nitems_written(0) + produced);
+        const size_t count = std::min(room - produced, d_tag.length - d_item);
+        write(d_item, count, static_cast<dsp::complex*>(out) + produced * item_width);
         produced += count;
-        d_symbol += count;
-        if (d_symbol == d_tag.length)
+        d_item += count;
+        if (d_item == d_tag.length)
             next_sender();
     }
     return produced;
@@ -141,15 +137,25 @@ std::optional<dsp::channel_state> mapper_block::take_csi(const dsp::update& upda
 void mapper_block::start_burst(size_t index)
 {
     static_cast<dsp::burst&>(d_tag) = d_mapper->plan()[index];
-    d_tag.length = d_mapper->plan().symbols(d_tag.values);
     d_row = d_tag.first_row;
-    d_symbol = 0;
+    d_item = 0;
 }
 
-void mapper_block::map(size_t count, dsp::complex* out)
+void mapper_block::tag_sender(uint64_t offset)
+{
+    const dsp::update& update = d_mapper->plan().update();
+    d_tag.device = update.device(d_row);
+    d_tag.silent = d_row == 0 ? update.silent : 0;
+    d_tag.power = d_mapper->power(d_row);
+    d_tag.length = d_mapper->plan().symbols(d_tag.values);
+    start_sender(d_tag, d_row, offset);
+    add_item_tag(0, offset, burst_tag::key(), d_tag.to_pmt());
+}
+
+void mapper_block::write(size_t first, size_t count, dsp::complex* out)
 {
     d_unshaped.resize(d_shaper ? count * d_width : 0);
-    d_mapper->map(d_row, d_tag.first_value + d_symbol * d_mapper->values_per_symbol(), count,
+    d_mapper->map(d_row, d_tag.first_value + first * d_mapper->values_per_symbol(), count,
                   d_shaper ? d_unshaped.data() : out);
     if (d_shaper)
         d_shaper->apply(d_unshaped.data(), count, out);
@@ -157,7 +163,7 @@ void mapper_block::map(size_t count, dsp::complex* out)
 
 void mapper_block::next_sender()
 {
-    d_symbol = 0;
+    d_item = 0;
     if (++d_row < d_tag.first_row + d_tag.devices)
         return;
     if (d_tag.index + 1 < d_tag.bursts)

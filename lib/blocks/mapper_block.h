@@ -11,7 +11,7 @@
 
 namespace gr::aircomp {
 
-/// A source that turns each `update` message into bursts of symbols: every sender's burst 0, then
+/// A source that turns each `update` message into bursts: every sender's burst 0, then
 /// every sender's burst 1, and so on.
 class mapper_block : public fallible_block
 {
@@ -27,12 +27,20 @@ protected:
     /// Makes the block a whole encoder: it shapes the symbols itself, and always sends its `gain`.
     void act_as_encoder();
 
+    /// Readies a row's burst, which starts at `offset`. The tag is that of its symbols; a block
+    /// that sends other items changes it.
+    virtual void start_sender(burst_tag& /* tag */, size_t /* row */, uint64_t /* offset */) {}
+
+    /// Writes that burst's items from `first` on: by default, its symbols.
+    virtual void write(size_t first, size_t count, dsp::complex* out);
+
+    void reset() override;
+
     const std::shared_ptr<dsp::mapper> d_mapper;
     mutable std::mutex d_mutex; ///< held while the mapper starts a round
 
 private:
     void check_wiring(int) override;
-    void reset() override;
     void enqueue(const pmt::pmt_t& pdu);
     size_t process(const gr_vector_int&,
                    const gr_vector_const_void_star&,
@@ -41,7 +49,7 @@ private:
     bool start_round(const dsp::update& update);
     std::optional<dsp::channel_state> take_csi(const dsp::update& update);
     void start_burst(size_t index);
-    void map(size_t count, dsp::complex* out);
+    void tag_sender(uint64_t offset);
     void next_sender();
 
     const pmt::pmt_t d_gain_port = pmt::intern("gain"), d_csi_port = pmt::intern("csi");
@@ -54,7 +62,7 @@ private:
     size_t d_waiting_values = 0;
     bool d_is_in_round = false;
     burst_tag d_tag;
-    size_t d_row = 0, d_symbol = 0;
+    size_t d_row = 0, d_item = 0;
 };
 
 } // namespace gr::aircomp

@@ -29,7 +29,7 @@ void receiver_block::check_wiring(int)
 
 dsp::gain_report receiver_block::take_gain(const burst_tag& last)
 {
-    return d_gains.take(*this, last.round, last.summed);
+    return d_needs_gain ? d_gains.take(*this, last.round, last.summed) : dsp::gain_report();
 }
 
 void receiver_block::add_energies_output()

@@ -29,7 +29,8 @@ protected:
 
     virtual void finish_round(const burst_tag& last, dsp::aggregate& out) = 0;
 
-    /// What the mappers sent to the `gain` port for the round that this burst ends.
+    /// What the mappers sent to the `gain` port for the round that this burst ends, if it is
+    /// needed.
     dsp::gain_report take_gain(const burst_tag& last);
 
     void add_energies_output();

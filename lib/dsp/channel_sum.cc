@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "kernels/kernels.h"
+#include "prefetch.h"
 #include <gnuradio/aircomp/dsp/channel_sum.h>
 
 #include <algorithm>
@@ -62,6 +63,7 @@ void channel_sum::push(const complex* in, size_t count, float gain)
         in += taken;
         count -= taken;
         d_filled += taken;
+        prefetch(in, std::min(count, d_hop));
         if (d_filled == d_hop)
             finish_block();
     }

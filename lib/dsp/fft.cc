@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "kernels/kernels.h"
+#include "kernels/transform.h"
 #include <gnuradio/aircomp/dsp/fft.h>
 #include <gnuradio/fft/fft.h>
 
@@ -57,9 +58,24 @@ int quick_factor(int size)
     return 1;
 }
 
+buffer kernel_twiddles(size_t size, int direction)
+{
+    const size_t rows = kernels::transform_rows(size);
+    buffer twiddles(rows > 0 ? 2 * size : 0);
+    for (size_t i = 0; i < twiddles.size() / 2; ++i) {
+        const size_t columns = size / rows, product = (i / columns) * (i % columns);
+        const complex root(phasor(direction * double(product) / size));
+        twiddles[i] = { root.real(), root.real() };
+        twiddles[size + i] = { -root.imag(), root.imag() };
+    }
+    return twiddles;
+}
+
 } // namespace
 
-fft::fft(size_t size, direction direction) : d_in(size), d_out(size)
+fft::fft(size_t size, direction direction)
+    : d_direction(direction), d_kernel_twiddles(kernel_twiddles(size, direction)), d_in(size),
+      d_out(size)
 {
     const int rows = quick_factor(int(size)), columns = int(size) / rows;
     if (rows > 1) {
@@ -74,6 +90,9 @@ fft::fft(size_t size, direction direction) : d_in(size), d_out(size)
 
 void fft::operator()(const complex* in, complex* out)
 {
+    if (!d_kernel_twiddles.empty() &&
+        kernels::transform_points(in, d_in.size(), d_kernel_twiddles.data(), d_direction, out))
+        return;
     if (!aligned(in)) {
         std::copy_n(in, d_in.size(), d_in.data());
         in = d_in.data();

@@ -307,6 +307,16 @@ class analog_mapper(gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_blo
 class encoder(gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_block):
     def __init__(self, waveform: Waveform, mapper: Mapper) -> None: ...
 
+class transmitter(gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_block):
+    def __init__(
+        self,
+        waveform: Waveform,
+        mapper: Mapper,
+        impairments: typing.Sequence[Stage],
+        power: PowerSettings,
+    ) -> None: ...
+    def set_hardware(self, impairments: typing.Sequence[Stage], power: PowerSettings) -> None: ...
+
 class stage_chain(gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_block):
     def __init__(self, name: str, stages: typing.Sequence[Stage], at_receiver: bool) -> None: ...
     def set_stages(self, stages: typing.Sequence[Stage]) -> None: ...
@@ -413,6 +423,17 @@ class ofdm_demodulator(gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_
 
 class decoder(gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_block):
     def __init__(self, waveform: Waveform, sender: Mapper, decoder: Decoder) -> None: ...
+
+class receiver(gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_block):
+    def __init__(
+        self,
+        waveform: Waveform,
+        sender: Mapper,
+        decoder: Decoder,
+        impairments: typing.Sequence[Stage],
+        needs_gain: bool,
+    ) -> None: ...
+    def set_impairments(self, impairments: typing.Sequence[Stage]) -> None: ...
 
 class energy_detector_mv(gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_block):
     """

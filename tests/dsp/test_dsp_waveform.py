@@ -173,3 +173,23 @@ def test_median_pmepr_is_the_float64_models(votes, pmepr_db):
 def test_an_impossible_numerology_is_named(setting):
     with pytest.raises(ValueError, match=next(iter(setting))):
         aircomp.Link(**setting)
+
+
+@pytest.mark.parametrize("target", aircomp.simd_targets())
+@pytest.mark.parametrize("size", [64, 128, 256, 512, 1024])
+def test_each_transform_kernel_is_numpys(size, target):
+    waveform = aircomp.Waveform(
+        fft_size=size, subcarriers=size, oversampling=1, prefix=0, ramp=0, advance=0
+    )
+    given = np.random.default_rng(size).normal(size=(2, size, 2)) @ [1, 1j]
+    aircomp.use_simd_target(target)
+    try:
+        samples = through(aircomp.ofdm_modulator(waveform), given).items
+        subcarriers = through(aircomp.ofdm_demodulator(waveform), given.ravel()).items
+    finally:
+        aircomp.use_simd_target(aircomp.simd_targets()[0])
+    inverse = np.fft.ifft(np.fft.ifftshift(given, 1), norm="ortho")
+    assert reference.error_db(samples, inverse.ravel()) < -130
+    assert (
+        reference.error_db(subcarriers, np.fft.fftshift(np.fft.fft(given, norm="ortho"), 1)) < -130
+    )

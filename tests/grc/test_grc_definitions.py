@@ -80,7 +80,7 @@ STORED_CHOICES = {
 VOTE_BLOCKS = ["csc_mapper", "energy_detector_mv"]
 
 # Only blocks that touch nothing outside the process are constructed.
-ENDS = ["encoder", "decoder"]
+ENDS = ["encoder", "decoder", "transmitter", "receiver"]
 BUILT = [
     *STORED,
     *ENDS,

@@ -12,6 +12,7 @@ import yaml
 
 EXAMPLES = Path(str(files("gnuradio.aircomp") / "examples"))
 SCENES = {
+    "first_training": "training",
     "csc_mv_training": "training",
     "sgma_training": "training",
     "top_k_training": "training",

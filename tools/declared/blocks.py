@@ -3,7 +3,8 @@
 A template is a definition with these additions.
 
 - Under `parameters`, `setting: NAME` stands for a declared setting, and `topic: TITLE` for those of
-  a topic that the block has nowhere else, `without` some. Further keys replace the declared ones.
+  a topic that the block has nowhere else, `without` some, and of impairments only one `side`'s.
+  Further keys replace the declared ones.
 - `@keywords@` and `@entries@` stand for the settings in a call and in a dictionary, and `@values@`
   for the latter in a variable's `value`. Other words between @ stand for tuples of names.
 - `declared` has the `schemes` that it offers, and whether its settings are `left_to_scheme`. `live`
@@ -87,6 +88,8 @@ class Block:
             elif "topic" in entry:
                 fields = self._topics[entry.pop("topic")].fields
                 left_out = {*named, *entry.pop("without", ())}
+                if side := entry.pop("side", None):
+                    left_out |= {name for name in fields if side_of(name) != side}
                 names = [name for name in fields if name not in left_out and self._can_use(name)]
                 expanded += [self._parameter(name, dict(entry)) for name in names]
             elif entry["id"] == "preset":

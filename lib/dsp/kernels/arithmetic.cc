@@ -9,6 +9,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace gr::aircomp::dsp::kernels::HWY_NAMESPACE {
 
+void scale(const complex* in, float gain, size_t count, complex* out)
+{
+    in_strides<pairs>(count, [=](size_t i, size_t n) HWY_ATTR {
+        store(hn::Mul(load(in + i, n), all(gain)), out + i, n);
+    });
+}
+
 void multiply(const complex* a, const complex* b, size_t count, complex* out)
 {
     in_strides<pairs>(count, [=](size_t i, size_t n) HWY_ATTR {
@@ -81,10 +88,9 @@ void add_squares(const float* in, size_t count, size_t period, double* sums)
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-#include <volk/volk.h>
-
 namespace gr::aircomp::dsp::kernels {
 
+HWY_EXPORT(scale);
 HWY_EXPORT(multiply);
 HWY_EXPORT(multiply_add);
 HWY_EXPORT(rotate);
@@ -106,8 +112,7 @@ void turn(const complex* in, complex factor, size_t count, complex* out)
 
 void scale(const complex* in, float gain, size_t count, complex* out)
 {
-    volk_32f_s32f_multiply_32f(reinterpret_cast<float*>(out), reinterpret_cast<const float*>(in),
-                               gain, unsigned(2 * count));
+    HWY_DYNAMIC_DISPATCH(scale)(in, gain, count, out);
 }
 
 void multiply(const complex* a, const complex* b, size_t count, complex* out)

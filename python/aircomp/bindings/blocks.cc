@@ -13,7 +13,9 @@
 #include <gnuradio/aircomp/ofdm_modulator.h>
 #include <gnuradio/aircomp/power_control.h>
 #include <gnuradio/aircomp/rapp_pa.h>
+#include <gnuradio/aircomp/receiver.h>
 #include <gnuradio/aircomp/stage_chain.h>
+#include <gnuradio/aircomp/transmitter.h>
 
 namespace gr::aircomp::bindings {
 namespace {
@@ -61,6 +63,10 @@ void bind_transmitters(py::module_& module, const py::arg_v& waveform)
                waveform);
 
     block_class<encoder>(module, "encoder").def(py::init(&encoder::make), "waveform"_a, "mapper"_a);
+
+    block_class<transmitter>(module, "transmitter")
+        .def(py::init(&transmitter::make), "waveform"_a, "mapper"_a, "impairments"_a, "power"_a)
+        .def("set_hardware", &transmitter::set_hardware, "impairments"_a, "power"_a);
 
     block_class<stage_chain>(module, "stage_chain")
         .def(py::init(&stage_chain::make), "name"_a, "stages"_a, "at_receiver"_a)
@@ -114,6 +120,11 @@ void bind_receivers(py::module_& module, const py::arg_v& waveform)
 
     block_class<decoder>(module, "decoder")
         .def(py::init(&decoder::make), "waveform"_a, "sender"_a, "decoder"_a);
+
+    block_class<receiver>(module, "receiver")
+        .def(py::init(&receiver::make), "waveform"_a, "sender"_a, "decoder"_a, "impairments"_a,
+             "needs_gain"_a)
+        .def("set_impairments", &receiver::set_impairments, "impairments"_a);
 
     block_class<energy_detector_mv>(
         module, "energy_detector_mv",

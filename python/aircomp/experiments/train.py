@@ -114,7 +114,7 @@ class Run:
 
     def _build_blocks(self, task: Task | None) -> Callable[[], None]:
         flowgraph = gr.top_block("train")
-        chain = Chain(flowgraph, **self.experiment.part(LinkSettings))
+        chain = Chain(flowgraph, compact=True, **self.experiment.part(LinkSettings))
         task = task or make_task(self.experiment)
         server = learner(self.experiment, task=task, report=self._report)
         server.complains = False

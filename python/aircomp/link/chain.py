@@ -1,5 +1,6 @@
 """A scheme's streaming blocks, wired up from the same settings as `Link`."""
 
+from dataclasses import replace
 from typing import Any
 
 from .. import _native
@@ -7,10 +8,11 @@ from ..air.blocks import amplifier, impairments
 from ..air.settings import AirSettings
 from ..air.setup import AirSetup
 from ..schemes.scheme import Scheme
-from .ends import ends_of
+from .ends import Ends, ends_of
 from .link_block import link_block
 from .power import envelope
 from .settings import LinkSettings, link_settings
+from .whole_ends import receiver, transmitter
 
 
 class Chain:
@@ -19,6 +21,9 @@ class Chain:
         chain = Chain(flowgraph, scheme="sgma", devices=10)
         chain.close_loop(learner, edge_devices)
 
+    With `compact`, they are a Transmitter, the Fading MAC and a Receiver, which are faster and give
+    the same results. Otherwise each step has a block of its own, with a stream to look at.
+
     Attributes:
         blocks: all of them, in stream order.
         mapper: takes `update` messages.
@@ -26,10 +31,17 @@ class Chain:
         receiver: sends `aggregate` messages.
     """
 
-    def __init__(self, flowgraph: Any, scheme: str | Scheme = "csc-mv", **settings: Any) -> None:
+    def __init__(
+        self,
+        flowgraph: Any,
+        scheme: str | Scheme = "csc-mv",
+        *,
+        compact: bool = False,
+        **settings: Any,
+    ) -> None:
         given = link_settings(scheme, **settings)
         self._flowgraph = flowgraph
-        ends = ends_of(given)
+        ends = _compact_ends(given, settings) if compact else _separate_ends(given)
         self.mac: _native.fading_mac | None = None
         if ends is None:
             self.blocks: list[Any] = [link_block(**dict(given))]
@@ -38,14 +50,7 @@ class Chain:
             self.mac = _native.fading_mac(
                 setup.waveform, given.devices, given.seed, **setup.channel()
             )
-            self.blocks = [
-                *ends.transmitter,
-                *_impairments(given, "transmitter"),
-                *_amplifier(given, setup),
-                self.mac,
-                *_impairments(given, "receiver"),
-                *ends.receiver,
-            ]
+            self.blocks = [*ends.transmitter, self.mac, *ends.receiver]
             flowgraph.connect(*self.blocks)
         self.mapper, self.receiver = self.blocks[0], self.blocks[-1]
         self._coherent = ends is not None and ends.coherent
@@ -68,6 +73,27 @@ class Chain:
         connect(self.receiver, "aggregate", server, "aggregate")
 
 
+def _compact_ends(given: LinkSettings, settings: dict[str, Any]) -> Ends | None:
+    scheme = given.chosen_scheme()
+    if not scheme.has_waveform:
+        return None
+    first = transmitter(given.scheme, **settings)
+    return Ends([first], [receiver(first)], scheme.needs_channel, sends_gain=True)
+
+
+def _separate_ends(settings: LinkSettings) -> Ends | None:
+    ends = ends_of(settings)
+    return ends and replace(
+        ends,
+        transmitter=[
+            *ends.transmitter,
+            *_impairments(settings, "transmitter"),
+            *_amplifier(settings),
+        ],
+        receiver=[*_impairments(settings, "receiver"), *ends.receiver],
+    )
+
+
 def _impairments(settings: LinkSettings, side: str) -> list[Any]:
     return (
         [impairments(side, **settings.part(AirSettings))]
@@ -76,9 +102,9 @@ def _impairments(settings: LinkSettings, side: str) -> list[Any]:
     )
 
 
-def _amplifier(settings: LinkSettings, setup: AirSetup) -> list[Any]:
+def _amplifier(settings: LinkSettings) -> list[Any]:
     """Power Control and the amplifier, where they do anything."""
-    is_linear = settings.backoff_db is None
+    setup, is_linear = AirSetup(settings), settings.backoff_db is None
     power = setup.power(1 if is_linear else envelope(settings))
     control = _native.power_control(_native.PowerSettings(**power))
     if is_linear:

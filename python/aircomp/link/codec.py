@@ -39,6 +39,8 @@ class Codec:
         self.decoder = (compiled and decoder.compiled()) or _native.SymbolDecoder(
             decoder.waveform, self.mapper.values_per_symbol, decoder.kind, self._decoding
         )
+        self.needs_gain = encoder.sends_gain or isinstance(self.decoder, _native.SymbolDecoder)
+        self.known_amplitudes = self._encoding.amplitudes
 
     def state(self) -> Arrays:
         return (
@@ -70,6 +72,9 @@ def _signature(scheme: Scheme) -> str:
 
 
 class _Encoding:
+    amplitudes: NDArray[np.float32] | None = None
+    """In a cell, how strongly each device arrives, if the scheme is told."""
+
     def __init__(self, encoder: Encoder, decoder: Decoder) -> None:
         self._encoder, self._tells_channel = encoder, decoder.needs_channel
         self.memory = Memory()
@@ -90,7 +95,7 @@ class _Encoding:
             )
         self._needs_csi = encoder.needs_channel or self._tells_channel
         has_levels = self._needs_csi and setup.distances_m
-        self._amplitudes = setup.arriving_amplitudes().astype(np.float32) if has_levels else None
+        self.amplitudes = setup.arriving_amplitudes().astype(np.float32) if has_levels else None
         gain = getattr(_native.CommonGain, encoder.common_gain or "none")
         return _native.SymbolMapper(
             setup.waveform,
@@ -127,14 +132,14 @@ class _Encoding:
         return sent, round.report
 
     def _knowledge(self, csi: _native.ChannelState, senders: NDArray[np.uint32]) -> Knowledge:
-        if csi.has_path_loss != (self._amplitudes is not None):
+        if csi.has_path_loss != (self.amplitudes is not None):
             raise ValueError(
                 "the ends don't match: give it the same devices and cell as the Fading MAC"
             )
         levels = (
             np.ones(len(senders), np.float32)
-            if self._amplitudes is None
-            else self._amplitudes[senders]
+            if self.amplitudes is None
+            else self.amplitudes[senders]
         )
         fading = Fading(csi.direct_power, csi.error_variance, csi.is_redrawn)
         return Knowledge(csi.responses, levels[:, None, None], csi.noise_power, fading)

@@ -11,24 +11,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _native
 from ..air.air import next_round
-from ..air.settings import AirSettings, with_waveform
+from ..air.settings import with_waveform
 from ..air.setup import AirSetup
 from ..runtime.values import as_update
 from ..schemes.memory import Arrays
 from ..schemes.scheme import Scheme
 from ..settings.files import anchored
-from ..settings.groups import CommonSettings, WaveformSettings
 from .captures import Capture, Received, Source, described
 from .codec import Codec
 from .ideal import IdealLink
 from .power import envelope
 from .sent_round import SentRound, first_round
-from .settings import SUITED, LinkSettings, link_settings
+from .settings import SUITED, LinkSettings, link_settings, refuse_fixed
 
-_ADJUSTABLE = AirSettings.model_fields.keys() - {
-    *WaveformSettings.model_fields,
-    *CommonSettings.model_fields,
-}
 _OUTCOME = "round", "energies", "airtime_s", "energy", "void"
 
 
@@ -208,9 +203,7 @@ class Link:
 
     def set(self, **changes: Any) -> None:
         """Change settings of the channel, the hardware or the cell, from the next round on."""
-        of_parts = self.settings.part(AirSettings).keys() - AirSettings.model_fields.keys()
-        if fixed := sorted(changes.keys() - _ADJUSTABLE - of_parts):
-            raise ValueError(f"{fixed[0]} is no setting that a link can change; make a new Link")
+        refuse_fixed(self.settings, changes, "a link")
         with self._lock:
             settings = link_settings(**self._given | changes)
             is_alike = all(

@@ -11,7 +11,7 @@ from ..air.settings import AirSettings, with_waveform
 from ..runtime.own_code import is_from_python, names_code
 from ..settings.checking import checked
 from ..settings.declaration import Settings, is_auto, setting
-from ..settings.groups import AnalogSettings, CommonSettings, VoteSettings
+from ..settings.groups import AnalogSettings, CommonSettings, VoteSettings, WaveformSettings
 from ..settings.part import Handed, named
 
 if TYPE_CHECKING:
@@ -124,3 +124,11 @@ class LinkSettings(AirSettings, SchemeSettings):
 def link_settings(scheme: "str | Scheme", **settings: Any) -> LinkSettings:
     """Settings from keywords, where a `Waveform` may stand for its own."""
     return checked(LinkSettings, with_waveform(scheme=scheme, **settings))
+
+
+def refuse_fixed(settings: LinkSettings, changes: Collection[str], who: str) -> None:
+    """Only settings of the channel, the hardware and the cell can change between rounds."""
+    fixed = {*WaveformSettings.model_fields, *CommonSettings.model_fields}
+    adjustable = {*AirSettings.model_fields, *settings.part(AirSettings)} - fixed
+    if refused := sorted(set(changes) - adjustable):
+        raise ValueError(f"{refused[0]} is no setting that {who} can change; make a new one")

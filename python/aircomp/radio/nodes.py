@@ -178,7 +178,7 @@ class sum_player(_Device):
 
     def __init__(self, settings: RadioSettings) -> None:
         super().__init__(SumPlayer(settings, _untimed_ends(settings)), receives=False)
-        chain = Chain(self, **settings.part(LinkSettings))
+        chain = Chain(self, compact=True, **settings.part(LinkSettings))
         self.add_transmitter(chain.mapper, chain.mac)
         self.message_port_register_hier_out("simulated")
         self.msg_connect(chain.receiver, "aggregate", self, "simulated")

@@ -9,7 +9,8 @@ struct fftwf_plan_s;
 
 namespace gr::aircomp::dsp {
 
-/// An unnormalised FFTW transform that rounds the same way in every run and at every address.
+/// An unnormalised transform that rounds the same way in every run and at every address. The powers
+/// of two from 64 to 1024 have a kernel of ours, and the other sizes are FFTW's.
 class fft
 {
 public:
@@ -21,6 +22,8 @@ public:
     void operator()(const complex* in, complex* out);
 
 private:
+    direction d_direction;
+    buffer d_kernel_twiddles; ///< empty if the kernel lacks this size
     buffer d_in, d_out, d_between, d_twiddles;
     std::shared_ptr<fftwf_plan_s> d_first_pass, d_last_pass; ///< most sizes have only the last
 };

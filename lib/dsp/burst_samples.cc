@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "burst_samples.h"
+
+#include <algorithm>
+
+namespace gr::aircomp::dsp {
+namespace {
+
+/// Of all tables. Beyond the caches, fetching a symbol takes as long as computing it.
+constexpr size_t max_table_bytes = size_t{ 32 } << 20;
+
+} // namespace
+
+burst_samples::burst_samples(const waveform& waveform,
+                             const mapper& mapper,
+                             stages impairments,
+                             const power_settings& power)
+    : d_waveform(waveform), d_mapper(mapper), d_impairments(std::move(impairments)), d_power(power),
+      d_transmitter(waveform, mapper, d_impairments, d_power),
+      d_padding(waveform.padding_samples()), d_ramp(waveform.samples(waveform.ramp)),
+      d_period(waveform.symbol_samples())
+{
+}
+
+void burst_samples::open(const burst& burst, size_t row)
+{
+    const size_t symbols = d_mapper.plan().symbols(burst.values);
+    const size_t device = d_mapper.plan().update().device(row);
+    if ((d_table = table_of(device))) {
+        d_letters.resize(symbols);
+        d_mapper.read_letters(row, burst.first_value, symbols, 1, d_letters.data());
+        return join_seams(device);
+    }
+    d_samples.resize(d_waveform.burst_samples(symbols));
+    complex* end = d_samples.data();
+    d_transmitter.send_samples(burst, row, [&](const complex* samples, size_t count) {
+        end = std::copy_n(samples, count, end);
+    });
+}
+
+const buffer* burst_samples::table_of(size_t device)
+{
+    const std::optional<size_t> letters = d_mapper.letters();
+    if (!letters || !d_transmitter.is_pointwise())
+        return nullptr;
+    const double kind = d_transmitter.is_alike() ? double(d_power.drive(device)) : double(device);
+    if (const auto known = d_tables.find(kind); known != d_tables.end())
+        return &known->second;
+    if ((d_tables.size() + 1) * *letters > max_table_bytes / (d_period * sizeof(complex)))
+        return nullptr;
+    if (d_modulated.empty())
+        modulate_letters();
+    buffer table = d_modulated;
+    distort(device, table);
+    return &(d_tables[kind] = std::move(table));
+}
+
+/// Sends each letter as a burst of its own, through hardware that does nothing.
+void burst_samples::modulate_letters()
+{
+    power_settings linear;
+    linear.backoff_db.reset();
+    const power_control unity(linear);
+    const stages none;
+    transmitter clean(d_waveform, d_mapper, none, unity);
+    buffer alone(d_waveform.burst_samples(1));
+    for (size_t letter = 0; letter < *d_mapper.letters(); ++letter) {
+        complex* end = alone.data();
+        clean.send_samples(
+            1, [&](size_t, size_t, complex* out) { d_mapper.spell(letter, out); }, {},
+            [&](const complex* samples, size_t count) { end = std::copy_n(samples, count, end); });
+        const complex *const symbol = alone.data() + d_padding, *const fall = symbol + d_period;
+        d_modulated.insert(d_modulated.end(), symbol, fall);
+        d_falls.insert(d_falls.end(), fall, fall + d_ramp);
+    }
+}
+
+void burst_samples::join_seams(size_t device)
+{
+    d_samples.resize(2 * d_padding + d_letters.size() * d_ramp);
+    clear(d_samples.data(), d_samples.size());
+    complex* seam = d_samples.data() + d_padding;
+    for (const uint32_t letter : d_letters) {
+        const complex *rise = &d_modulated[letter * d_period],
+                      *fall = d_falls.data() + letter * d_ramp;
+        for (size_t i = 0; i < d_ramp; ++i)
+            seam[i] += rise[i];
+        seam += d_ramp;
+        std::copy_n(fall, d_ramp, seam);
+    }
+    if (!d_samples.empty())
+        distort(device, d_samples);
+}
+
+void burst_samples::distort(size_t device, buffer& samples) const
+{
+    for (const stage& impairment : d_impairments)
+        impairment.apply({ 0, device, 0 }, samples.data(), samples.size());
+    d_power.amplify({ 0, device, 0 }, samples.data(), samples.size());
+}
+
+void burst_samples::read(size_t first, size_t count, complex* out) const
+{
+    if (!d_table) {
+        std::copy_n(&d_samples[first], count, out);
+        return;
+    }
+    // Copies what is wanted of the stretch that starts at the burst's sample `start`.
+    const size_t end = first + count;
+    const auto copy = [&](size_t start, const complex* stretch, size_t length) {
+        if (const size_t from = std::max(first, start), to = std::min(end, start + length);
+            from < to)
+            std::copy_n(stretch + (from - start), to - from, out + (from - first));
+    };
+    const size_t symbols = d_letters.size();
+    const complex* const ramps = d_samples.data() + d_padding;
+    copy(0, d_samples.data(), d_padding);
+    for (size_t symbol = (std::max(first, d_padding) - d_padding) / d_period; symbol < symbols;
+         ++symbol) {
+        const size_t start = d_padding + symbol * d_period;
+        if (start >= end)
+            return;
+        copy(start, ramps + symbol * d_ramp, d_ramp);
+        copy(start + d_ramp, &(*d_table)[d_letters[symbol] * d_period + d_ramp], d_period - d_ramp);
+    }
+    copy(d_padding + symbols * d_period, ramps + symbols * d_ramp, d_padding);
+}
+
+} // namespace gr::aircomp::dsp
