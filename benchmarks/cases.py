@@ -88,14 +88,16 @@ def _rounds(sizes: Sizes) -> list[Case]:
         row("tdl", "TDL-C with a spread of 300 ns", None, channel="tdl-c", delay_spread_s=300e-9),
         row("antennas", "16 antennas", None, antennas=16),
         row("phase-noise", "Phase noise at the devices", None, **_PHASE_NOISE),
+        row("clock", "Clock offsets to 20 ppm", None, clock_spread_ppm=20),
+        row("interferer", "Interfering noise", None, interferer="noise"),
         row("nr", "The `nr-30` numerology", None, numerology="nr-30"),
         Case("survey", f"Exact survey of {sizes.devices} sensors, 15 bins, by `csc-mean`",
              Side("ours.rounds.survey", {"devices": sizes.devices})),
 
-        row("streamed", "Paper's round, from Transmitter to Receiver", NUMPY, faster(2),
+        row("streamed", "The paper's round, streamed by Transmitter and Receiver", NUMPY, faster(2),
             engine="chain", compact=True),
         row("streamed-stream", "The same", NUMPY_STREAM, engine="chain", compact=True),
-        row("blocks", "Paper's round, block by block", NUMPY, engine="chain"),
+        row("blocks", "The paper's round, streamed by the separate blocks", NUMPY, engine="chain"),
         row("blocks-stream", "The same", NUMPY_STREAM, engine="chain"),
     ]
 
@@ -129,7 +131,7 @@ def _learning(sizes: Sizes, mnist: str) -> list[Case]:
         given = {"devices": sizes.devices, "batch": sizes.batch, "data": mnist}
         return Case(
             f"gradients-{precision}",
-            f"Network's gradients, batch {sizes.batch}, {precision}",
+            f"Gradients of the paper's network, batch {sizes.batch}, {precision}",
             Side("ours.learning.gradients", given | {"precision": precision}),
             Side("peers.torch_loop.gradients", given | {"precision": precision}, "PyTorch loop"),
             (faster(factor),),

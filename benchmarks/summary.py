@@ -14,9 +14,12 @@ _BESIDE_PEERS = (
     "csc-mean",
     "sgma-rapp",
     "obda",
+    "streamed",
     "blocks",
     "rapp",
     "mac",
+    "finder",
+    "gradients-1000",
     "gradients-float32",
 )
 _BESIDE_PAPER = (
@@ -24,7 +27,13 @@ _BESIDE_PAPER = (
     "etu",
     "doppler",
     "doppler-etu",
+    "tdl",
+    "interferer",
+    "antennas",
+    "nr",
     "samples",
+    "clock",
+    "phase-noise",
 )
 CASES = (*_BESIDE_PEERS, *_BESIDE_PAPER)
 

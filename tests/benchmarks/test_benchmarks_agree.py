@@ -43,7 +43,7 @@ def test_the_summary_names_cases_that_exist(monkeypatch, tmp_path):
             return Measurement(0.01 if side.is_ours else 1.234, 0, 0, 0)
 
         def __call__(self, case):
-            return self.measure(case.ours), self.measure(case.peer)
+            return self.measure(case.ours), case.peer and self.measure(case.peer)
 
     lines = "\n".join(summary.lines(all_cases(QUICK, str(tmp_path)), Runner())).splitlines()
     assert len(lines) == len(summary.CASES) + 5
