@@ -63,6 +63,12 @@ def keeping(layer, inputs):
     return layer(inputs)
 
 
+def slope(layer, inputs):
+    with torch.enable_grad():
+        outputs = layer(inputs.requires_grad_()).tanh()
+        return torch.autograd.grad(outputs.sum(), inputs, create_graph=True)[0]
+
+
 def in_channels(*layers):
     return nn.Sequential(nn.Unflatten(1, (2, 4)), *layers, nn.Flatten())
 
@@ -94,6 +100,8 @@ ALONE = {
     "lstm": lambda: Around(lambda f, x: f(x[:, None])[0][:, 0], nn.LSTM(8, 8, batch_first=True)),
     "weight norm": lambda: nn.utils.parametrizations.weight_norm(nn.Linear(8, 8)),
     "keeps a statistic": lambda: Around(keeping),
+    "jacobian": lambda: Around(lambda f, x: x @ torch.func.jacrev(f)(x[0])),
+    "slope": lambda: Around(slope),
     "aliased": Aliased,
     "large": lambda: nn.Sequential(nn.Linear(8, 8000), nn.Linear(8000, 8)),
 }

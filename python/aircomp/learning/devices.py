@@ -53,8 +53,9 @@ class Devices:
         """
         shares = np.ones(self.task.devices) if self.task.shares is None else self.task.shares
         steps = (self._local_step / np.take(shares, devices)).astype(np.float32)[:, None]
-        models = np.tile(model, (len(devices), 1))
-        parameters = models[:, : self.task.size]
+        models = np.empty((len(devices), len(model)), model.dtype)
+        parameters, buffers = np.split(models, [self.task.size], axis=1)
+        buffers[:] = model[self.task.size :]
         for batch in range(first_batch + 1, first_batch + self._local_steps):
             np.multiply(steps, totals, out=parameters)
             np.subtract(model[: self.task.size], parameters, out=parameters)

@@ -53,4 +53,5 @@ class Shards:
         uniform = random.random((len(devices), self.batch))
         sizes = self.sizes[chosen, None]
         places = np.where(sizes > self.batch, uniform * sizes, np.arange(self.batch))
-        return np.take_along_axis(self.rows[chosen], places.astype(np.int64), axis=1)
+        starts = np.arange(devices.start, devices.stop)[:, None] * self.rows.shape[1]
+        return self.rows.take(starts + places.astype(np.int64))

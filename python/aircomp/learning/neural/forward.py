@@ -1,5 +1,6 @@
 """One forward pass of the user's module and loss."""
 
+import math
 import warnings
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -10,6 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from ..arrays import Indices
 from ..dataset import Dataset
 from ..settings import LearningSettings
 from .precision import has_bfloat16
@@ -43,7 +45,7 @@ class Forward:
             ) from error
 
     def tensors(self, batch: Dataset) -> tuple[Tensor, Tensor]:
-        return self.adopt(batch.inputs.copy("K")), self.adopt(batch.targets.copy("K"))
+        return self._tensor(batch.inputs), self._tensor(batch.targets)
 
     def on_tensors(
         self, module: Callable[[Tensor], Any], inputs: Tensor, targets: Tensor
@@ -77,12 +79,26 @@ class Forward:
             outputs = outputs.reshape(1, *self.row_shape)
         return outputs if outputs.is_complex() else outputs.float()
 
-    def adopt(self, array: NDArray[Any]) -> Tensor:
-        """The tensor may share the array's memory, which a module may then change."""
-        dtype = {"f": torch.float32, "c": torch.complex64}.get(array.dtype.kind)
-        if array.dtype == np.int16:  # a converter's samples; no layer takes them as they are
-            dtype = torch.float32
-        return torch.as_tensor(array, dtype=dtype, device=self.device)
+    def _tensor(self, array: NDArray[Any]) -> Tensor:
+        return torch.tensor(array, dtype=_computed_as(array), device=self.device)
+
+
+def gathered(array: NDArray[Any], rows: Indices) -> Tensor:
+    """These rows of a contiguous array, in one copy.
+
+    It is aligned as PyTorch's own tensors are, since a BLAS may round by a matrix's address.
+    """
+    shape = (*rows.shape, *array.shape[1:])
+    memory = torch.empty(math.prod(shape) * array.itemsize, dtype=torch.uint8)
+    taken = memory.numpy().view(array.dtype).reshape(shape)
+    array.take(rows, axis=0, out=taken, mode="clip")  # the default mode would copy twice
+    return torch.as_tensor(taken, dtype=_computed_as(array))
+
+
+def _computed_as(array: NDArray[Any]) -> torch.dtype | None:
+    if array.dtype == np.int16:  # a converter's samples; no layer takes them as they are
+        return torch.float32
+    return {"f": torch.float32, "c": torch.complex64}.get(array.dtype.kind)
 
 
 def _usable_device(name: str) -> torch.device:

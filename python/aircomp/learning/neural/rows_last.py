@@ -25,8 +25,8 @@ class RowsLast(TorchFunctionMode):
 
 
 def _linear(rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    product = torch.mm(weight, rows.t()).t()
-    return product if bias is None else product + bias
+    product = torch.mm(weight, rows.t())
+    return (product if bias is None else product.add_(bias.view(-1, 1))).t()
 
 
 def _is_plain(scores: Tensor, targets: Tensor, **options: Any) -> bool:

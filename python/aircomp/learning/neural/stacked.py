@@ -19,7 +19,7 @@ from ..randomness import Purpose, generator
 from ..shards import Shards
 from .buffers import copy_buffers
 from .dropout import Dropout, Masked, draw_masks
-from .forward import Forward
+from .forward import Forward, gathered
 from .parameters import as_vector, load, own_copy, trained
 from .rows_last import RowsLast
 from .seeding import next_draws, seeded_everywhere
@@ -56,6 +56,9 @@ class Stacked:
         self._shards, self._workers = shards, workers
         self._shapes = {n: p.shape for n, p in module.named_parameters() if p.requires_grad}
         self._sizes = [shape.numel() for shape in self._shapes.values()]
+        self._has_ties = len(list(module.named_parameters(remove_duplicate=False))) > len(
+            list(module.parameters())
+        )
         self._initial = as_vector(trained(module))
         self._local = threading.local()
         self._dropouts: dict[int, list[Dropout] | None] = {}
@@ -72,7 +75,7 @@ class Stacked:
     ) -> Indices:
         """Write the rows that it can for round `number`, and return the places of the others."""
 
-        left = np.ones(len(devices), bool)
+        choices, left = np.atleast_2d(models), np.ones(len(devices), bool)
 
         def compute(stack: Stack) -> None:
             places, dropouts = stack.filled(), self._dropouts[stack.rows] or []
@@ -80,8 +83,12 @@ class Stacked:
             # A full stack of neighbours is written where it belongs.
             is_run = np.array_equal(places, np.arange(stack.width) + places[0])
             run = slice(places[0], places[-1] + 1)
-            rows = gradients[run] if is_run else np.empty_like(gradients[places])
-            at = models[places] if models.ndim == 2 else models.copy()
+            rows = (
+                gradients[run]
+                if is_run
+                else np.empty((stack.width, gradients.shape[1]), np.float32)
+            )
+            at = gathered(choices, places if models.ndim == 2 else np.zeros(1, np.int64))
             masks, shares = draw_masks(dropouts, addresses), self._shards.shares[devices[places]]
             with suppress(Exception):  # then the devices go alone, which names the cause
                 self._write(rows, at, batches[places, : stack.rows], masks, shares)
@@ -94,28 +101,29 @@ class Stacked:
         return np.flatnonzero(left)
 
     def _write(
-        self, rows: Floats, models: Floats, batches: Indices, masks: list[Tensor], shares: Doubles
+        self, rows: Floats, models: Tensor, batches: Indices, masks: list[Tensor], shares: Doubles
     ) -> None:
-        """`models` is one for all, or a row each. The rest has the devices on its first axis."""
+        """`models` has one row for all, or one each. The rest has the devices on its first axis."""
         module, width = self._threads_module(), len(batches)
 
         def loss(own: list[Tensor], inputs: Tensor, targets: Tensor, masks: list[Tensor]) -> Tensor:
             named = dict(zip(self._shapes, own, strict=True))
             with self._order(), Masked(masks) if masks else nullcontext():
-                call = partial(torch.func.functional_call, module, named)
+                call = partial(
+                    torch.func.functional_call, module, named, tie_weights=self._has_ties
+                )
                 return self._forward.on_tensors(call, inputs, targets)[1].reshape(())
 
         def split(rows: Tensor) -> list[Tensor]:
             parts = zip(torch.split(rows, self._sizes, dim=1), self._shapes.values(), strict=True)
             return [part.view(width, *shape) for part, shape in parts]
 
-        parameters = [p.requires_grad_() for p in split(torch.from_numpy(models).expand(width, -1))]
+        parameters = [p.requires_grad_() for p in split(models.expand(width, -1))]
         inputs, targets = (
-            self._forward.adopt(column.take(batches, axis=0))
-            for column in (self._train.inputs, self._train.targets)
+            gathered(part, batches) for part in (self._train.inputs, self._train.targets)
         )
         losses = torch.vmap(loss)(parameters, inputs, targets, masks)
-        weighted = (losses * torch.tensor(shares, dtype=torch.float32)).sum()
+        weighted = losses.dot(torch.tensor(shares, dtype=losses.dtype))
         parts = torch.autograd.grad(weighted, parameters, materialize_grads=True)
         for place, part in zip(split(torch.from_numpy(rows)), parts, strict=True):
             place.copy_(part)
@@ -154,7 +162,7 @@ class Stacked:
                 # A narrower pass comes first, so that a module which keeps a tensor of it fails.
                 for some in slice(1, None), slice(None):
                     own, shares = [mask[some] for mask in masks], np.ones(len(models))[some]
-                    self._write(found[some], models[some], batches[some], own, shares)
+                    self._write(found[some], torch.tensor(models[some]), batches[some], own, shares)
                 has_drawn = next_draws() != untouched
         # Whatever the user's code raises under vmap, it still has the plain way, which reports.
         except Exception:

@@ -56,9 +56,10 @@ class Stacks:
     def holding(self, devices: Indices) -> Iterator[Stack]:
         """As few stacks as hold these devices, without those that have too few of their like."""
         rows = np.where(self._widths[devices] > 0, self._rows[devices], 0)
-        for count in np.unique(rows[rows > 0]).tolist():
+        for count in set(rows.tolist()) - {0}:
             waiting = np.flatnonzero(rows == count)
+            width = int(self._widths[devices[waiting[0]]])
             while len(waiting):
                 slots, first = np.unique(self._slots[devices[waiting]], return_index=True)
-                yield Stack(count, int(self._widths[devices[waiting[0]]]), waiting[first], slots)
+                yield Stack(count, width, waiting[first], slots)
                 waiting = np.delete(waiting, first)

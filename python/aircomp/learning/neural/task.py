@@ -2,6 +2,7 @@
 
 import copy
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from types import MethodType
 from typing import Any
@@ -184,8 +185,10 @@ class NeuralTask(Task):
         module, forward = self._device_module, self._forward
         is_plain = forward.device.type == "cpu" and not forward.bfloat16
         is_real = not any(parameter.is_complex() for parameter in trained(module))
-        if is_plain and is_real and not (self._buffer_names or self._source.is_random):
-            return Stacked(module, forward, self.train, self._shards, senders, self._workers)
+        varies = self._buffer_names or self._source.is_random
+        if is_plain and is_real and not varies and not any(map(_is_compiled, module.modules())):
+            with suppress(Exception):  # as from a module that differentiates inside its own pass
+                return Stacked(module, forward, self.train, self._shards, senders, self._workers)
         return None
 
     def _try_out(self) -> None:
@@ -258,6 +261,11 @@ class NeuralTask(Task):
         batches = np.split(rows, range(_INFERENCE_BATCH, len(rows) - 1, _INFERENCE_BATCH))
         loss, accuracy = np.sum(self._workers.map(totals, batches), axis=0) / len(rows)
         return float(loss), float(accuracy)
+
+
+def _is_compiled(layer: nn.Module) -> bool:
+    """By `torch.compile` or by its method. Each trial would compile it again."""
+    return hasattr(layer, "_orig_mod") or getattr(layer, "_compiled_call_impl", None) is not None
 
 
 def _split(data: Dataset, settings: LearningSettings, hold_out: bool) -> tuple[Dataset, Dataset]:
