@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <future>
+#include <map>
 #include <utility>
 
 namespace gr::aircomp::dsp {
@@ -49,6 +50,16 @@ air::air(const air_settings& settings, const mapper& mapper)
         worker_at(0).transmitter.is_pointwise() &&
         std::all_of(last.begin(), last.end(), std::mem_fn(&stage::is_additive));
     d_preserves = settings.shortcuts && is_pointwise ? d_channel.preserves() : preserved::nothing;
+
+    const bool is_alike = d_workers[0]->transmitter.is_alike();
+    std::map<double, size_t> kinds;
+    for (size_t device = 0; device < devices(); ++device) {
+        const auto [kind, is_new] = kinds.try_emplace(
+            is_alike ? double(d_power.drive(device)) : double(device), d_kinds.size());
+        if (is_new)
+            d_kinds.push_back(device);
+        d_kind_of.push_back(kind->second);
+    }
 }
 
 channel_state air::state(const update& update)

@@ -165,18 +165,28 @@ complex channel_model::free_phase(size_t device) const
     return d_profile.direct < 1 ? 1 : complex(phasor(std::fmod(step * device, 1) / 4));
 }
 
-preserved channel_model::find_preserved() const
+bool channel_model::fits_prefix() const
 {
     const waveform& w = d_waveform;
-    const auto& offsets = d_settings.carrier_offset_hz;
-    const bool fits_prefix = d_span.first >= -long(w.samples(w.advance)) &&
-                             d_span.last <= long(w.samples(w.prefix - w.ramp - w.advance));
-    if (!fits_prefix || d_settings.doppler_hz > 0)
-        return preserved::nothing;
-    const bool has_offsets =
-        d_settings.carrier_spread_hz > 0 ||
-        std::any_of(offsets.begin(), offsets.end(), [](double hz) { return hz != 0; });
-    return has_offsets ? preserved::symbols : preserved::subcarriers;
+    return d_span.first >= -long(w.samples(w.advance)) &&
+           d_span.last <= long(w.samples(w.prefix - w.ramp - w.advance));
+}
+
+double channel_model::largest_offset() const
+{
+    double largest_hz = 0;
+    for (const double hz : d_settings.carrier_offset_hz)
+        largest_hz = std::max(largest_hz, std::abs(hz));
+    return (largest_hz + d_settings.carrier_spread_hz) / d_waveform.stream_rate();
+}
+
+preserved channel_model::find_preserved() const
+{
+    if (doppler() > 0)
+        return preserved::paths;
+    if (!fits_prefix())
+        return preserved::echoes;
+    return largest_offset() > 0 ? preserved::symbols : preserved::subcarriers;
 }
 
 device_channel

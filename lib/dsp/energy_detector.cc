@@ -31,21 +31,20 @@ void energy_detector::start_round(size_t slots)
 
 void energy_detector::add(const complex* bins, size_t first_slot, size_t count)
 {
-    float* energies = &d_energies[2 * first_slot];
-    for (; count > 0; bins += d_layout.bins)
-        for (size_t vote = 0; vote < d_layout.votes && count > 0; ++vote, --count)
-            for (const size_t side : { 0, 1 })
-                *energies++ += window_energy(bins, d_layout.bin(vote, side));
-}
-
-float energy_detector::window_energy(const complex* bins, size_t bin) const
-{
-    const size_t width = 1 + d_layout.guard;
-    if (bin >= d_layout.lead)
-        return kernels::energy(bins + bin - d_layout.lead, width);
-    const size_t wrapped = d_layout.lead - bin;
-    return kernels::energy(bins + d_layout.bins - wrapped, wrapped) +
-           kernels::energy(bins, width - wrapped);
+    const size_t votes = d_layout.votes, width = 1 + d_layout.guard;
+    for (size_t vote = 0; vote < std::min(votes, count); ++vote)
+        for (const size_t side : { 0, 1 }) {
+            const auto add_bins = [&](size_t first, size_t length) {
+                kernels::add_energies(bins + first, d_layout.bins, divide_up(count - vote, votes),
+                                      length, &d_energies[2 * (first_slot + vote) + side],
+                                      2 * votes);
+            };
+            const size_t bin = d_layout.bin(vote, side),
+                         wrapped = d_layout.lead - std::min(bin, d_layout.lead);
+            if (wrapped > 0)
+                add_bins(d_layout.bins - wrapped, wrapped);
+            add_bins(bin + wrapped - d_layout.lead, width - wrapped);
+        }
 }
 
 void energy_detector::finish(uint64_t round, size_t antennas, double scale, aggregate& out)

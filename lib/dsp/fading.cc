@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "kernels/kernels.h"
 #include <gnuradio/aircomp/dsp/fading.h>
 
 #include <cmath>
@@ -10,6 +11,9 @@ namespace {
 /// With this many rays a path, the gain's fourth moment is within 1.6% of Rayleigh's.
 constexpr size_t scattered_rays = 32;
 constexpr size_t rays_per_path = scattered_rays + 1;
+
+using kernels::ray_paths;
+constexpr size_t group_doubles = rays_per_path * 2 * ray_paths;
 
 } // namespace
 
@@ -69,9 +73,19 @@ fading_process::fading_process(const delay_profile& profile,
     uint64_t position = 0;
     const auto angle = [&] { return 2 * pi * random.uniform(position++); };
     const auto direct = std::polar(std::sqrt(profile.direct), angle());
+    d_phasors.resize(divide_up(d_gains.size(), ray_paths) * group_doubles);
+    d_turns.resize(d_phasors.size());
+    size_t added = 0;
     const auto add_ray = [&](std::complex<double> phasor, double direction) {
         const double rate = 2 * pi * doppler * std::cos(direction);
-        d_rays.push_back({ phasor * std::polar(1.0, rate * start), std::polar(1.0, rate * step) });
+        const size_t path = added / rays_per_path, ray = added++ % rays_per_path;
+        const size_t at = path / ray_paths * group_doubles + ray * 2 * ray_paths + path % ray_paths;
+        const auto first = phasor * std::polar(1.0, rate * start),
+                   turn = std::polar(1.0, rate * step);
+        d_phasors[at] = first.real();
+        d_phasors[at + ray_paths] = first.imag();
+        d_turns[at] = turn.real();
+        d_turns[at + ray_paths] = turn.imag();
     };
     for (size_t path = 0; path < d_gains.size(); ++path) {
         const double direction = angle();
@@ -90,13 +104,11 @@ fading_process::fading_process(const delay_profile& profile,
 
 void fading_process::advance()
 {
-    for (size_t path = 0; path < d_rays.size() / rays_per_path; ++path) {
-        std::complex<double> gain = 0;
-        for (size_t i = path * rays_per_path; i < (path + 1) * rays_per_path; ++i) {
-            gain += d_rays[i].phasor;
-            d_rays[i].phasor *= d_rays[i].turn;
-        }
-        d_gains[path] = complex(gain);
+    for (size_t first = 0, at = 0; at < d_phasors.size(); first += ray_paths, at += group_doubles) {
+        double sums[2 * ray_paths];
+        kernels::advance_rays(&d_phasors[at], &d_turns[at], rays_per_path, sums);
+        for (size_t i = 0; i < std::min(ray_paths, d_gains.size() - first); ++i)
+            d_gains[first + i] = { float(sums[i]), float(sums[i + ray_paths]) };
     }
 }
 

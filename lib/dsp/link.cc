@@ -3,6 +3,8 @@
 #include "require.h"
 #include <gnuradio/aircomp/dsp/link.h>
 
+#include <utility>
+
 namespace gr::aircomp::dsp {
 
 link::link(const air_settings& settings,
@@ -20,12 +22,12 @@ void link::retune(const air_settings& settings)
 {
     d_air = std::make_unique<dsp::air>(settings, *d_mapper);
     d_tables.reset();
-    d_uses_tables = symbol_tables::fit(*d_mapper, *d_air);
+    d_maker = tables::choose(*d_mapper, *d_air);
 }
 
 std::string link::method() const
 {
-    return d_uses_tables ? "table" : d_air->is_diagonal() ? "subcarriers" : "samples";
+    return d_maker ? "table" : d_air->is_diagonal() ? "subcarriers" : "samples";
 }
 
 gain_report link::start_round(const update& update)
@@ -39,26 +41,27 @@ void link::run(const update& update, aggregate& out)
     report.values = update.size;
     d_air->start_bursts();
     const burst_plan& plan = d_mapper->plan();
-    d_uses_tables = symbol_tables::fit(*d_mapper, *d_air, plan.symbols(plan.update().size));
-    if (d_uses_tables && !d_tables)
-        d_tables.emplace(*d_mapper, *d_air);
-    if (d_uses_tables)
-        d_tables->start_round();
+    const auto maker = tables::choose(*d_mapper, *d_air, plan.symbols(plan.update().size));
+    if (maker != std::exchange(d_maker, maker))
+        d_tables.reset();
+    if (maker && !d_tables)
+        d_tables = maker(*d_mapper, *d_air);
 
-    const auto carry = [&](air::worker& worker, const burst& burst) {
-        if (!d_uses_tables)
-            return d_air->carry(worker, burst, d_decoder->reads_real_parts_only());
-        return d_air->carry_sum(worker, burst,
-                                [&](complex* sums) { d_tables->add_devices(burst, sums); });
-    };
     // Where devices take turns, one thread takes all turns of a part, so they add up in order.
     const size_t parts = plan.bursts_per_turn();
     d_decoder->start_round(plan[0], d_air->antennas(), std::min(parts, d_air->threads()));
-    d_air->in_parallel(parts, [&](air::worker& worker, size_t part) {
-        for (size_t index = part; index < plan.bursts(); index += parts)
-            for (burst burst = plan[index]; burst.antenna < d_air->antennas(); ++burst.antenna)
-                d_decoder->add(burst, carry(worker, burst), worker.number);
-    });
+    if (d_tables)
+        d_tables->carry_round([&](const burst& burst, const complex* symbols, size_t thread) {
+            d_decoder->add(burst, symbols, thread);
+        });
+    else
+        d_air->in_parallel(parts, [&](air::worker& worker, size_t part) {
+            for (size_t index = part; index < plan.bursts(); index += parts)
+                for (burst burst = plan[index]; burst.antenna < d_air->antennas(); ++burst.antenna)
+                    d_decoder->add(burst,
+                                   d_air->carry(worker, burst, d_decoder->reads_real_parts_only()),
+                                   worker.number);
+        });
     d_decoder->finish(report, out);
 }
 

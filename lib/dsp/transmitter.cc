@@ -20,11 +20,13 @@ transmitter::transmitter(const waveform& waveform,
     : d_waveform(waveform.checked()), d_mapper(mapper), d_impairments(impairments), d_power(power),
       d_step(divide_up(step_samples, waveform.symbol_samples())), d_modulator(waveform),
       d_reader(waveform, subcarrier_reader::inverse_gain(waveform), 0),
-      d_mapped(d_step * waveform.subcarriers), d_subcarriers(d_mapped.size()),
-      d_samples(waveform.burst_samples(d_step))
+      d_mapped(std::max(d_step, symbol_amplifier::batch) * waveform.subcarriers),
+      d_subcarriers(d_mapped.size()), d_samples(waveform.burst_samples(d_step))
 {
     if (const auto coefficients = mapper.coefficients(); !coefficients.empty())
         d_shaper.emplace(waveform.subcarriers, coefficients, fdss_shaper::mode::shape);
+    if (power.rapp_amplifier() && impairments.empty() && symbol_amplifier::suits(waveform))
+        d_amplifier.emplace(waveform);
 }
 
 bool transmitter::all_stages(bool stage::*declares) const
@@ -49,10 +51,10 @@ transmitter::source transmitter::mapped(const burst& burst, size_t row) const
 }
 
 template <typename Use>
-void transmitter::in_steps(size_t symbols, const source& write, const Use& use)
+void transmitter::in_steps(size_t symbols, size_t step, const source& write, const Use& use)
 {
-    for (size_t first = 0; first < symbols; first += d_step) {
-        const size_t count = std::min(d_step, symbols - first);
+    for (size_t first = 0; first < symbols; first += step) {
+        const size_t count = std::min(step, symbols - first);
         write(first, count, d_mapped.data());
         use(count);
     }
@@ -79,7 +81,7 @@ void transmitter::send_samples(size_t symbols,
         return samples;
     };
     complex* end = d_modulator.head(samples);
-    in_steps(symbols, write, [&](size_t count) {
+    in_steps(symbols, d_step, write, [&](size_t count) {
         end = d_modulator.modulate(shape(d_mapped.data(), count), count,
                                    in_pieces ? send_until(end) : end);
     });
@@ -89,8 +91,15 @@ void transmitter::send_samples(size_t symbols,
 void transmitter::send_symbols(const burst& burst, size_t row, const sink& take)
 {
     const size_t device = d_mapper.plan().update().device(row);
-    in_steps(symbols_in(burst), mapped(burst, row),
-             [&](size_t count) { take(radiate(d_mapped.data(), count, device), count); });
+    if (!d_amplifier)
+        return in_steps(symbols_in(burst), d_step, mapped(burst, row), [&](size_t count) {
+            take(radiate(d_mapped.data(), count, device), count);
+        });
+    in_steps(symbols_in(burst), symbol_amplifier::batch, mapped(burst, row), [&](size_t count) {
+        d_amplifier->apply(*d_power.rapp_amplifier(), d_power.drive(device),
+                           shape(d_mapped.data(), count), count, d_subcarriers.data());
+        take(d_subcarriers.data(), count);
+    });
 }
 
 const complex* transmitter::radiate(const complex* mapped, size_t symbols, size_t device)

@@ -44,10 +44,10 @@ def method_that_agrees(values, **settings):
         ({"scheme": "sgma", "backoff_db": 3, "csi_error": 0.1}, "subcarriers"),
         ({"scheme": "sgma", "cell_radius_m": 50, "energy_gain": 2}, "subcarriers"),
         ({"shortcuts": False}, "samples"),
-        ({"channel": "eva"}, "samples"),
-        ({"oversampling": 1}, "samples"),
-        ({"timing_jitter_s": 300e-9}, "samples"),
-        ({"doppler_hz": 1}, "samples"),
+        ({"channel": "eva"}, "table"),
+        ({"oversampling": 1}, "table"),
+        ({"timing_jitter_s": 300e-9}, "table"),
+        ({"doppler_hz": 1, "shortcuts": False}, "samples"),
         ({"doppler_hz": 2e4}, "samples"),
         ({"carrier_offset_hz": [0, 0, 1e3]}, "table"),
         ({"carrier_spread_hz": 1e4}, "table"),
@@ -79,7 +79,7 @@ def test_shortcuts_end_where_a_tap_leaves_the_window(scheme, delay, has_shortcut
         backoff_db=2,
         timing_error_s=[0, delay * SAMPLE_S],
     )
-    assert (method != "samples") == has_shortcut
+    assert (method != "samples") == (has_shortcut or scheme == "csc-mv")  # it has tables for echoes
 
 
 @given(numerologies(), st.sampled_from(["csc-mv", "sgma"]), st.sampled_from(["flat", "epa"]))

@@ -15,7 +15,7 @@ CASES = [
     ({"scheme": "csc-mean", "bound": 1, "repetitions": 3, "votes_per_symbol": 3}, "table"),
     ({"scheme": "csc-mean", "phase_draws": 8, "antennas": 2, "cell_radius_m": 50}, "table"),
     ({"scheme": "csc-mean", "carrier_spread_hz": 3e4, "antennas": 2}, "table"),
-    ({"scheme": "csc-mean", "doppler_hz": 1e3, "repetitions": 2}, "samples"),
+    ({"scheme": "csc-mean", "doppler_hz": 3e3, "repetitions": 2}, "samples"),
     ({"scheme": "csc-fast"}, "table"),
     ({"scheme": "fsk-mv"}, "subcarriers"),
     ({"scheme": "fsk-mv", "votes_per_symbol": 2, "backoff_db": 3}, "table"),
@@ -25,7 +25,7 @@ CASES = [
     ({"abstain_below": 0.7, "repetitions": 2, "carrier_spread_hz": 1e4}, "table"),
     ({"phase_draws": 16, "carrier_offset_hz": [1e5, 0, -2e4], "timing_jitter_s": 4e-8}, "table"),
     ({"phase_draws": 4, "votes_per_symbol": 8}, "table"),
-    ({"antennas": 3, "soft": True, "channel": "eva"}, "samples"),
+    ({"antennas": 3, "soft": True, "channel": "eva"}, "table"),
     ({"carrier_spread_hz": 1e4, "votes_per_symbol": 3}, "samples"),  # a table wouldn't pay
 ]
 

@@ -46,7 +46,14 @@ void turn(const complex* in, complex factor, size_t count, complex* out)
     });
 }
 
-float energy(const complex* in, size_t count)
+void add_scaled(const complex* in, float gain, size_t count, complex* sum)
+{
+    in_strides<pairs>(count, [=](size_t i, size_t n) HWY_ATTR {
+        store(hn::MulAdd(load(in + i, n), all(gain), load(sum + i, n)), sum + i, n);
+    });
+}
+
+HWY_INLINE float energy(const complex* in, size_t count)
 {
     floats sum = hn::Zero(df);
     in_strides<pairs>(count, [&](size_t i, size_t n) HWY_ATTR {
@@ -54,6 +61,13 @@ float energy(const complex* in, size_t count)
         sum = hn::MulAdd(z, z, sum);
     });
     return hn::GetLane(hn::SumOfLanes(df, sum));
+}
+
+void add_energies(
+    const complex* in, size_t stride, size_t symbols, size_t count, float* sums, size_t sum_stride)
+{
+    for (size_t i = 0; i < symbols; ++i)
+        sums[i * sum_stride] += energy(in + i * stride, count);
 }
 
 void cancel_phase(const complex* in, size_t count, complex* out)
@@ -95,7 +109,9 @@ HWY_EXPORT(multiply);
 HWY_EXPORT(multiply_add);
 HWY_EXPORT(rotate);
 HWY_EXPORT(turn);
+HWY_EXPORT(add_scaled);
 HWY_EXPORT(energy);
+HWY_EXPORT(add_energies);
 HWY_EXPORT(cancel_phase);
 HWY_EXPORT(add_squares);
 HWY_EXPORT(add_weighted);
@@ -130,9 +146,20 @@ void rotate(const complex* in, const complex* phasors, complex common, size_t co
     HWY_DYNAMIC_DISPATCH(rotate)(in, phasors, common, count, out);
 }
 
+void add_scaled(const complex* in, float gain, size_t count, complex* sum)
+{
+    HWY_DYNAMIC_DISPATCH(add_scaled)(in, gain, count, sum);
+}
+
 float energy(const complex* in, size_t count)
 {
     return HWY_DYNAMIC_DISPATCH(energy)(in, count);
+}
+
+void add_energies(
+    const complex* in, size_t stride, size_t symbols, size_t count, float* sums, size_t sum_stride)
+{
+    HWY_DYNAMIC_DISPATCH(add_energies)(in, stride, symbols, count, sums, sum_stride);
 }
 
 void cancel_phase(const complex* in, size_t count, complex* out)

@@ -16,6 +16,9 @@ inline constexpr size_t row_multiple = 8;
 /// out = gain * in
 void scale(const complex* in, float gain, size_t count, complex* out);
 
+/// sum += gain * in
+void add_scaled(const complex* in, float gain, size_t count, complex* sum);
+
 /// out = factor * in
 void turn(const complex* in, complex factor, size_t count, complex* out);
 
@@ -30,6 +33,10 @@ void rotate(const complex* in, const complex* phasors, complex common, size_t co
 
 /// The sum of |in|^2.
 float energy(const complex* in, size_t count);
+
+/// sums[i * sum_stride] += energy(in + i * stride, count), for each i below `symbols`.
+void add_energies(
+    const complex* in, size_t stride, size_t symbols, size_t count, float* sums, size_t sum_stride);
 
 /// out = in / |in|, conjugated; 1 where in is 0.
 void cancel_phase(const complex* in, size_t count, complex* out);
@@ -91,6 +98,59 @@ void add_table_rows(
 void add_turned_rows(
     const table_term* terms, size_t count, size_t symbols, size_t width, complex* sums);
 
+/// For each i below `count`, writes row `rows[i]` of `a` plus row `rows[i + 1]` of `b`. The results
+/// are `stride` apart.
+void add_row_pairs(const complex* a,
+                   const complex* b,
+                   const uint32_t* rows,
+                   size_t count,
+                   size_t width,
+                   size_t stride,
+                   complex* out);
+
+/// One padded row in add_products(), and where its weight is among a symbol's.
+struct product_term {
+    const complex* row;
+    size_t weight;
+};
+
+/// For each symbol, sums[symbol] += the sum over terms of weight * row. The symbols' weights are
+/// `stride` apart, and can be read up to a multiple of 8 symbols.
+void add_products(const product_term* terms,
+                  size_t count,
+                  const complex* weights,
+                  size_t stride,
+                  size_t symbols,
+                  size_t width,
+                  complex* sums);
+
+// paths.cc
+
+inline constexpr complex quarter_turns[] = { { 1, 0 }, { 0, 1 }, { -1, 0 }, { 0, -1 } };
+
+/// What all devices send in one piece of the stream, and the gains that it meets; see path_tables.
+struct path_piece {
+    size_t devices;
+    size_t paths, used_paths; ///< padded like a row, and not
+    size_t late_paths;        ///< the first so many take the ramps
+
+    const uint32_t* letters; ///< each device's previous and current one, `letter_stride` apart
+    size_t letter_stride, alphabet;
+    const uint32_t* places;  ///< of each letter's sums, with quarter turns in the two low bits
+    const complex* ramps;    ///< padded rows, by previous and current letter
+    size_t ramp, ramp_place; ///< padded samples, and where their sums are
+
+    const complex* gains; ///< by node, device and path: of one node or, with `delays`, of four
+    size_t node_stride;
+    const complex* delays; ///< in nodes, as both parts
+    float start, duration; ///< in nodes, from the second of them
+};
+
+/// Adds a row of gains for each device to its letter's sums: those at the piece's start and, if
+/// they move, next to them those at its end. Each ramp sample's sums take the first, times the
+/// sample.
+void add_by_path(const path_piece& piece, complex* sums);
+
 // votes.cc
 
 /// The parts of a vote's code; see vote_alphabet.
@@ -116,6 +176,45 @@ struct spelling {
 };
 
 void read_letters(const uint8_t* codes, size_t symbols, spelling spelling, uint32_t* out);
+
+/// For each of `count` letters and the next, `pairs` has an offset, with a number of quarter turns
+/// in its two low bits. Writes the offset, and turns the weight.
+void read_pairs(const uint32_t* letters,
+                size_t count,
+                const uint32_t* pairs,
+                uint32_t alphabet,
+                uint32_t* offsets,
+                complex* weights);
+
+// rays.cc
+
+/// Rays come as rows of this many paths: real parts, and then imaginary parts.
+inline constexpr size_t ray_paths = 8;
+
+/// sums = the sum of the rays' phasors, which are then multiplied by their turns.
+void advance_rays(double* phasors, const double* turns, size_t rays, double* sums);
+
+// lanes.cc
+
+/// What amplify_symbols() needs of a waveform whose fft_size is a power of two, from 4 up.
+struct lane_plan {
+    size_t fft_size, subcarriers, oversampling;
+    const complex* roots; ///< exp(2 pi i n / fft_size)
+    const complex*
+        shifts;  ///< exp(2 pi i k r / samples), by phase r of the oversampling and subcarrier k
+    float* work; ///< aligned room for lane_floats times (fft_size + 2 * subcarriers + 16)
+};
+inline constexpr size_t lane_symbols = 2 * row_multiple, lane_floats = 2 * lane_symbols;
+
+/// Takes symbols to samples of unit mean power, through Rapp's curve, and back to their
+/// subcarriers.
+void amplify_symbols(const lane_plan& plan,
+                     const complex* in,
+                     size_t symbols,
+                     float drive,
+                     float saturation,
+                     float smoothness,
+                     complex* out);
 
 // rapp.cc
 

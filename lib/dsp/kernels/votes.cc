@@ -90,6 +90,27 @@ void read_letters(const uint8_t* codes, size_t symbols, spelling spelling, uint3
     read_fixed(codes, symbols, spelling, out);
 }
 
+void read_pairs(const uint32_t* HWY_RESTRICT letters,
+                size_t count,
+                const uint32_t* HWY_RESTRICT pairs,
+                uint32_t alphabet,
+                uint32_t* HWY_RESTRICT offsets,
+                complex* weights)
+{
+    for (size_t i = 0; i < count; ++i)
+        offsets[i] = pairs[letters[i] * alphabet + letters[i + 1]];
+    // As one word, a quarter turn swaps the halves and flips the lower one's sign.
+    for (size_t i = 0; i < count; ++i) {
+        uint64_t weight;
+        std::memcpy(&weight, weights + i, sizeof(weight));
+        const uint64_t turned = (weight << 32 | weight >> 32) ^ 0x80000000, quarters = offsets[i];
+        weight ^=
+            ((weight ^ turned) & -(quarters & 1)) ^ (0x8000000080000000 & -(quarters >> 1 & 1));
+        std::memcpy(static_cast<void*>(weights + i), &weight, sizeof(weight));
+        offsets[i] &= ~3u;
+    }
+}
+
 } // namespace gr::aircomp::dsp::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -100,6 +121,17 @@ HWY_EXPORT(encode_votes);
 HWY_EXPORT(largest_magnitude);
 HWY_EXPORT(add_values);
 HWY_EXPORT(read_letters);
+HWY_EXPORT(read_pairs);
+
+void read_pairs(const uint32_t* letters,
+                size_t count,
+                const uint32_t* pairs,
+                uint32_t alphabet,
+                uint32_t* offsets,
+                complex* weights)
+{
+    HWY_DYNAMIC_DISPATCH(read_pairs)(letters, count, pairs, alphabet, offsets, weights);
+}
 
 void add_values(const float* values, size_t count, bool signs, double* sums)
 {

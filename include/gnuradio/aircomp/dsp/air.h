@@ -50,8 +50,9 @@ public:
     preserved preserves() const { return d_preserves; }
     bool is_diagonal() const { return d_preserves == preserved::subcarriers; }
 
-    /// Whether devices with the same drive send the same samples for the same symbols.
-    bool has_alike_devices() const { return d_workers[0]->transmitter.is_alike(); }
+    /// Devices of one kind send the same samples for the same symbols. This lists one of each kind.
+    const std::vector<size_t>& kinds() const { return d_kinds; }
+    size_t kind_of(size_t device) const { return d_kind_of[device]; }
 
     const air_settings& settings() const { return d_settings; }
     const channel_model& channel() const { return d_channel; }
@@ -112,6 +113,7 @@ private:
     channel_model d_channel;
     receiver_noise d_noise;
     preserved d_preserves;
+    std::vector<size_t> d_kinds, d_kind_of;
     size_t d_stride;
     buffer d_responses;
     std::atomic<bool> d_is_abandoned = false;

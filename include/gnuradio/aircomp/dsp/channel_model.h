@@ -15,6 +15,8 @@ namespace gr::aircomp::dsp {
 /// How much of a signal's structure something leaves intact. Each level includes those before it.
 enum class preserved {
     nothing,
+    paths,       ///< the delays hold for the round, but their gains move
+    echoes,      ///< the taps hold for the round, but reach into other symbols
     symbols,     ///< what is received of a symbol depends only on it, and on one phase for it
     subcarriers, ///< each subcarrier is multiplied by a gain that holds for the round
 };
@@ -36,6 +38,7 @@ public:
                   uint64_t seed);
 
     size_t devices() const { return d_devices; }
+    size_t paths() const { return d_profile.delays_s.size(); }
     size_t antennas() const { return size_t(d_settings.antennas); }
 
     /// The taps that any device may have. It always includes delay 0.
@@ -47,6 +50,7 @@ public:
     /// In cycles a sample.
     double doppler() const { return d_settings.doppler_hz / d_waveform.stream_rate(); }
     double carrier_offset(size_t device) const;
+    double largest_offset() const;
 
     /// The amplitude that the path loss leaves.
     float path_gain(size_t device) const;
@@ -60,6 +64,12 @@ public:
     complex free_phase(size_t device) const;
 
     preserved preserves() const { return d_preserves; }
+
+    /// Whether every tap lies where a window sees neither a ramp nor another symbol.
+    bool fits_prefix() const;
+
+    /// Whether the delays are the same for all devices, in every round.
+    bool has_common_delays() const { return d_common_paths && has_fixed_delays(); }
 
     /// Whether the delays are the same in every round.
     bool has_fixed_delays() const { return d_settings.timing_jitter_s == 0; }

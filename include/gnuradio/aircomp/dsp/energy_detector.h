@@ -33,7 +33,6 @@ public:
     void finish(uint64_t round, size_t antennas, double scale, aggregate& out);
 
 private:
-    float window_energy(const complex* bins, size_t bin) const;
     void unscramble(uint64_t round);
 
     struct estimate {

@@ -38,13 +38,10 @@ public:
     void advance();
 
 private:
-    /// A wave that reaches the receiver from one direction.
-    struct ray {
-        std::complex<double> phasor, turn;
-    };
-
     std::vector<complex> d_gains;
-    std::vector<ray> d_rays; ///< the same number for each path; none without Doppler
+
+    /// Of the rays, which are waves from one direction each, as the kernel takes them.
+    std::vector<double> d_phasors, d_turns;
 };
 
 } // namespace gr::aircomp::dsp

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gnuradio/aircomp/dsp/decoder.h>
-#include <gnuradio/aircomp/dsp/symbol_tables.h>
+#include <gnuradio/aircomp/dsp/tables.h>
 
 namespace gr::aircomp::dsp {
 
@@ -17,7 +17,7 @@ public:
     /// Takes another air for the rounds to come. The waveform must be the same.
     void retune(const air_settings& settings);
 
-    /// "table", "subcarriers" or "samples": the quickest exact way for the last round or, before
+    /// "table", "subcarriers" or "samples": the quickest way for the last round or, before
     /// any, for a large one.
     std::string method() const;
 
@@ -35,8 +35,8 @@ private:
     std::shared_ptr<mapper> d_mapper;
     std::shared_ptr<decoder> d_decoder;
     std::unique_ptr<dsp::air> d_air;
-    bool d_uses_tables = false;
-    std::optional<symbol_tables> d_tables; ///< built for the first round
+    tables::maker d_maker = nullptr;  ///< of the last round's tables, if it had any
+    std::unique_ptr<tables> d_tables; ///< built for the first round that needs them
 };
 
 } // namespace gr::aircomp::dsp

@@ -41,6 +41,8 @@ public:
 
     bool is_linear() const { return !d_rapp && !d_other; }
 
+    const std::optional<rapp>& rapp_amplifier() const { return d_rapp; }
+
     /// The amplifier, unless it is linear or Rapp's, which are pointwise and alike.
     const std::optional<stage>& other_amplifier() const { return d_other; }
 

@@ -6,6 +6,7 @@
 #include <gnuradio/aircomp/dsp/ofdm_demodulator.h>
 #include <gnuradio/aircomp/dsp/ofdm_modulator.h>
 #include <gnuradio/aircomp/dsp/power_control.h>
+#include <gnuradio/aircomp/dsp/symbol_amplifier.h>
 
 #include <functional>
 
@@ -44,6 +45,9 @@ public:
     /// call.
     const complex* radiate(const complex* mapped, size_t symbols, size_t device);
 
+    /// Takes samples through the impairments and the amplifier. Threads may share this.
+    void distort(const stage::place& place, complex* samples, size_t count) const;
+
 private:
     size_t symbols_in(const burst& burst) const
     {
@@ -51,11 +55,10 @@ private:
     }
     source mapped(const burst& burst, size_t row) const;
     bool all_stages(bool stage::*declares) const;
-    void distort(const stage::place& place, complex* samples, size_t count) const;
 
     /// Calls use(count) with each step's symbols in d_mapped.
     template <typename Use>
-    void in_steps(size_t symbols, const source& write, const Use& use);
+    void in_steps(size_t symbols, size_t step, const source& write, const Use& use);
 
     const complex* shape(const complex* mapped, size_t symbols);
 
@@ -63,7 +66,8 @@ private:
     const mapper& d_mapper;
     const stages& d_impairments;
     const power_control& d_power;
-    size_t d_step; ///< the most symbols at a time
+    size_t d_step;                               ///< the most symbols at a time
+    std::optional<symbol_amplifier> d_amplifier; ///< where it can take the place of the samples
     std::optional<fdss_shaper> d_shaper;
     ofdm_modulator d_modulator;
     subcarrier_reader d_reader;

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "pieces.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+namespace gr::aircomp::dsp {
+namespace {
+
+/// Under this share of a signal's energy, a difference or an echo is taken for rounding.
+constexpr double negligible = 1e-11;
+
+/// Probes that are sent as one burst, which should stay in the cache.
+constexpr size_t burst_probes = 32;
+
+long floor_divide(long total, long part)
+{
+    return (total - (total % part + part) % part) / part;
+}
+
+/// The first lag at which a piece can reach a window, and how many there are.
+std::pair<long, size_t> lags_of(const air& air)
+{
+    const waveform& w = air.settings().waveform;
+    const long opens = long(w.samples(w.prefix - w.advance)), period = long(w.symbol_samples());
+    const long first =
+        -floor_divide(opens + long(w.fft_samples()) - 1 - air.channel().span().first, period);
+    return { first, -floor_divide(opens - air.channel().span().last, period) - first + 1 };
+}
+
+/// Silence doesn't stay silent where a carrier leaks.
+bool keeps_silence(const air& air)
+{
+    return std::all_of(air.kinds().begin(), air.kinds().end(), [&](size_t device) {
+        complex sample = 0;
+        for (const stage& stage : air.settings().transmitter_stages)
+            stage.apply({ 0, device, 0 }, &sample, 1);
+        air.power().amplify({ 0, device, 0 }, &sample, 1);
+        return sample == complex();
+    });
+}
+
+bool is_quarter_turn(const complex* from, const complex* to, size_t count)
+{
+    double error = 0;
+    for (size_t i = 0; i < count; ++i)
+        error += std::norm(from[i] * kernels::quarter_turns[1] - to[i]);
+    return error <= negligible * kernels::energy(from, count);
+}
+
+} // namespace
+
+pieces::outline::outline(const mapper& mapper, const air& air, size_t symbols)
+    : letters(*mapper.letters() + 1.0), lags(lags_of(air).second),
+      ramp(air.settings().waveform.samples(air.settings().waveform.ramp))
+{
+    bases = air.settings().transmitter_stages.empty() ? letters / 4 + 1 : letters;
+    probing_cost = (bases + ramp) * lags * channel_cost / symbols;
+    const size_t length = air.settings().waveform.symbol_samples();
+    fits = lags <= max_lags && rows_fit(2 * letters, length) &&
+           lasting_rows_fit(air, size_t(bases), length, symbols) && keeps_silence(air);
+}
+
+pieces::pieces(const mapper& mapper, air& air)
+    : d_mapper(mapper), d_air(air), d_transmitter(air.worker_at(0).transmitter),
+      d_ramp(air.settings().waveform.samples(air.settings().waveform.ramp)),
+      d_flat(air.settings().waveform.symbol_samples() - d_ramp),
+      d_silence(uint32_t(*mapper.letters())), d_heads(letters() * d_ramp), d_tails(d_heads.size())
+{
+    std::tie(d_first_lag, d_lags) = lags_of(air);
+    const waveform& waveform = air.settings().waveform;
+    power_settings settings;
+    settings.backoff_db.reset();
+    const power_control linear(settings);
+    const stages none;
+    transmitter plain(waveform, mapper, none, linear);
+    buffer flats(letters() * d_flat);
+    for (size_t letter = 0; letter < d_silence; ++letter) {
+        const buffer sent = send_letter(mapper, plain, letter, 0);
+        const complex* piece = &sent[waveform.padding_samples()];
+        std::copy_n(piece, d_ramp, d_heads.data() + letter * d_ramp);
+        std::copy_n(piece + d_ramp, d_flat, &flats[letter * d_flat]);
+        std::copy_n(piece + d_ramp + d_flat, d_ramp, d_tails.data() + letter * d_ramp);
+    }
+    find_bases(find_turns(flats));
+    for (const size_t device : air.kinds()) {
+        buffer& sent = d_flats.emplace_back(bases() * d_flat);
+        for (size_t base = 0; base < bases(); ++base)
+            std::copy_n(&flats[d_bases[base] * d_flat], d_flat, &sent[base * d_flat]);
+        d_transmitter.distort({ 0, device, 0 }, sent.data(), sent.size());
+    }
+}
+
+/// The letter a quarter turn after each. Unless all have one, at every amplifier's output too, each
+/// letter stands for itself.
+std::vector<uint32_t> pieces::find_turns(const buffer& flats) const
+{
+    // A quarter turn changes no digit of a sum with real weights, so such sums can be looked up.
+    std::map<std::pair<double, double>, uint32_t> by_sum;
+    buffer symbol(d_air.settings().waveform.subcarriers);
+    for (uint32_t letter = 0; letter < d_silence; ++letter) {
+        d_mapper.spell(letter, symbol.data());
+        std::complex<double> sum = 0;
+        for (size_t bin = 0; bin < symbol.size(); ++bin)
+            sum += std::complex<double>(symbol[bin]) * std::sqrt(bin + pi);
+        by_sum[{ sum.real(), sum.imag() }] = letter;
+    }
+    std::vector<uint32_t> itself(letters());
+    std::iota(itself.begin(), itself.end(), 0);
+    std::vector<uint32_t> next = itself;
+    for (const auto& [sum, letter] : by_sum) {
+        const auto found = by_sum.find({ -sum.second, sum.first });
+        if (found == by_sum.end() || by_sum.size() < d_silence)
+            return itself;
+        next[letter] = found->second;
+    }
+    for (const size_t device : d_air.kinds()) {
+        buffer sent = flats;
+        d_transmitter.distort({ 0, device, 0 }, sent.data(), sent.size());
+        for (uint32_t letter = 0; letter < d_silence; ++letter)
+            if (!is_quarter_turn(&sent[letter * d_flat], &sent[next[letter] * d_flat], d_flat))
+                return itself;
+    }
+    return next;
+}
+
+void pieces::find_bases(const std::vector<uint32_t>& next)
+{
+    constexpr uint32_t unknown = UINT32_MAX;
+    d_letters.assign(letters(), { unknown, 0 });
+    d_previous.resize(letters());
+    for (uint32_t first = 0; first < letters(); ++first) {
+        d_previous[next[first]] = first;
+        if (d_letters[first].base != unknown)
+            continue;
+        for (uint32_t letter = first, quarters = 0; d_letters[letter].base == unknown;
+             letter = next[letter])
+            d_letters[letter] = { uint32_t(d_bases.size()), quarters++ };
+        d_bases.push_back(first);
+    }
+}
+
+uint32_t pieces::turned_back(uint32_t letter, uint32_t quarters) const
+{
+    return quarters == 0 ? letter : turned_back(d_previous[letter], quarters - 1);
+}
+
+std::vector<uint32_t> pieces::read(size_t row, const burst& burst) const
+{
+    const size_t symbols = d_mapper.plan().symbols(burst.values);
+    std::vector<uint32_t> letters(symbols + 2, d_silence);
+    d_mapper.read_letters(row, burst.first_value, symbols, 1, &letters[1]);
+    return letters;
+}
+
+void pieces::write_ramps(
+    size_t device, const uint32_t* letters, size_t count, size_t stride, complex* out) const
+{
+    kernels::add_row_pairs(d_tails.data(), d_heads.data(), letters, count, d_ramp, stride, out);
+    if (count * stride > 0)
+        d_transmitter.distort({ 0, device, 0 }, out, count * stride);
+}
+
+buffer pieces::all_ramps(size_t device, size_t stride) const
+{
+    std::vector<uint32_t> order; // every other ramp of it is wanted
+    for (uint32_t before = 0; before < letters(); ++before)
+        for (uint32_t letter = 0; letter < letters(); ++letter)
+            order.insert(order.end(), { before, letter });
+    buffer ramps(order.size() * stride);
+    write_ramps(device, order.data(), order.size() - 1, stride, ramps.data());
+    for (size_t pair = 1; pair < order.size() / 2; ++pair)
+        std::copy_n(ramps.data() + 2 * pair * stride, stride, ramps.data() + pair * stride);
+    ramps.resize(ramps.size() / 2);
+    return ramps;
+}
+
+void pieces::probe(air::worker& worker, const burst& burst, echoes& out) const
+{
+    const auto propagate = [&](const buffer& samples, size_t symbols) {
+        const auto send = [&](size_t, const transmitter::sink& take) {
+            take(samples.data(), samples.size());
+        };
+        return d_air.propagate(worker, burst, symbols, send, /* noisy = */ false);
+    };
+    probe(burst.device, propagate, d_air.channel().carrier_offset(burst.device), out);
+}
+
+void pieces::probe(size_t device,
+                   const channel& channel,
+                   double cycles,
+                   echoes& out,
+                   float first_weight,
+                   float last_weight) const
+{
+    const waveform& waveform = d_air.settings().waveform;
+    const size_t width = waveform.subcarriers, period = waveform.symbol_samples(),
+                 probes = bases() + d_ramp;
+    out.d_bases = bases();
+    out.d_lags = d_lags;
+    out.d_stride = stride_for(width);
+    out.d_rows.resize(probes * d_lags * out.d_stride);
+    buffer weights(d_flat), samples;
+    for (size_t i = 0; i < d_flat; ++i)
+        weights[i] = first_weight + (last_weight - first_weight) * (d_ramp + i) / period;
+
+    const auto start_of = [&](size_t i) { return (i * d_lags - d_first_lag) * period; };
+    double flats[max_lags] = {}, ramps[max_lags] = {}; // the energies
+    for (size_t first = 0; first < probes; first += burst_probes) {
+        const size_t count = std::min(burst_probes, probes - first);
+        samples.resize(waveform.burst_samples(count * d_lags));
+        clear(samples.data(), samples.size());
+        for (size_t i = 0, probe = first; i < count; ++i, ++probe) {
+            complex* piece = &samples[waveform.padding_samples() + start_of(i)];
+            if (probe < bases())
+                kernels::multiply(&d_flats[d_air.kind_of(device)][probe * d_flat], weights.data(),
+                                  d_flat, piece + d_ramp);
+            else
+                piece[probe - bases()] = 1;
+        }
+        const complex* received = channel(samples, count * d_lags);
+        for (size_t i = 0, probe = first; i < count; ++i, ++probe) {
+            const complex back(phasor(-cycles * start_of(i)));
+            for (size_t lag = 0; lag < d_lags; ++lag, received += width) {
+                kernels::turn(received, back, width, &out.d_rows[out.flat(probe, lag)]);
+                (probe < bases() ? flats : ramps)[lag] += kernels::energy(received, width);
+            }
+        }
+    }
+    const buffer& sent = d_flats[d_air.kind_of(device)];
+    const double power = kernels::energy(sent.data(), sent.size()) / sent.size();
+    const double least = negligible * std::accumulate(flats, flats + d_lags, 0.0);
+    for (size_t lag = 0; lag < d_lags; ++lag) {
+        out.d_has_flat[lag] = flats[lag] > least;
+        out.d_has_ramp[lag] = ramps[lag] * power * bases() > least;
+    }
+}
+
+} // namespace gr::aircomp::dsp
