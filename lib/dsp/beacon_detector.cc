@@ -34,8 +34,9 @@ bool beacon_detector::step(const complex* samples)
         total.energy += d_past[i].energy;
     }
     d_past.pop_front();
-    return std::norm(total.correlation) * (2 * d_repeats * d_period) >
-           threshold * total.energy * total.energy;
+    // Fourth powers of 32-bit counts would overflow a float.
+    return std::norm(std::complex<double>(total.correlation)) * (2 * d_repeats * d_period) >
+           double(threshold) * total.energy * total.energy;
 }
 
 } // namespace gr::aircomp::dsp

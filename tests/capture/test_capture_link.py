@@ -84,7 +84,7 @@ def error_db(result, truth):
 def test_receiving_what_was_transmitted_is_calling_the_link(name, preamble):
     settings = {"scheme": BLIND[name], "devices": 1, "burst_symbols": 40, **CLEAN}
     link, twin = aircomp.Link(**settings), aircomp.Link(**settings)
-    for number, gain in enumerate([1, 3e-5j, -2e4 + 1e4j], 1):
+    for number, gain in enumerate([1, 3e-5j, -2e4 + 1e4j, 2**31], 1):
         values = values_of(1, 150, number) * 7
         samples = np.pad(sent(link, values, preamble), (1001 * (number - 1), 77)) * gain
         assert error_db(link.receive(samples), twin(values)) < -55

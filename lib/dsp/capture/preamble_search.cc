@@ -141,13 +141,13 @@ std::pair<size_t, long> preamble_search::match(const buffer& folded)
     std::copy_n(spectrum.begin(), d_period, spectrum.begin() + d_period);
     std::copy_n(spectrum.begin(), d_period, spectrum.begin() + 2 * d_period);
     std::pair<size_t, long> best;
-    float most = 0;
+    double most = 0;
     for (long tones = -reach; tones <= reach; ++tones) {
         kernels::multiply(&spectrum[d_period + tones], d_match.data(), d_period, product.data());
         d_inverse(product.data(), profile.data());
         for (size_t delay = 0; delay < d_period; ++delay)
-            if (std::norm(profile[delay]) > most)
-                best = { delay, tones }, most = std::norm(profile[delay]);
+            if (const double power = std::norm(std::complex<double>(profile[delay])); power > most)
+                best = { delay, tones }, most = power;
     }
     return best;
 }
