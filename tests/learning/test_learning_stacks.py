@@ -177,6 +177,14 @@ def test_every_loss_gets_the_gradients_of_a_plain_loop(name):
     assert_close(task.gradients(task.initial(), 1, range(COUNT)), expected)
 
 
+def test_a_summed_loss_trains_as_its_mean_does():
+    summed, mean = (
+        build(network("dense"), nn.CrossEntropyLoss(reduction=each))[0] for each in ("sum", "mean")
+    )
+    model = mean.initial()
+    assert_close(summed.gradients(model, 1, range(COUNT)), mean.gradients(model, 1, range(COUNT)))
+
+
 def test_class_weights_are_those_of_the_pooled_rows():
     module, loss = network("dense"), nn.CrossEntropyLoss(WEIGHTS)
     task, _ = build(module, loss)

@@ -1,4 +1,4 @@
-"""Losses whose mean is over the targets' weights, and not over the rows."""
+"""Losses that aren't a mean over the rows: sums, and means over the targets' weights."""
 
 import copy
 from typing import Any
@@ -16,6 +16,8 @@ def pooled(loss: MeanLoss, targets: NDArray[Any]) -> MeanLoss:
     PyTorch divides by the weights in the batch. On a device that holds one class they would
     cancel, and a batch of ignored targets alone would give NaN.
     """
+    if getattr(loss, "reduction", None) == "sum":
+        return lambda outputs, batch: loss(outputs, batch) / len(batch)
     if type(loss) not in (nn.CrossEntropyLoss, nn.NLLLoss) or targets.dtype.kind != "i":
         return loss
     summed: Any = copy.copy(loss)
