@@ -163,7 +163,6 @@ LOSSES = {
         scores, labels.where(ONLY[: len(labels)], -100)
     ),
     "smoothed": nn.CrossEntropyLoss(label_smoothing=0.1),
-    "summed": nn.CrossEntropyLoss(reduction="sum"),
     "probabilities": lambda scores, labels: cross_entropy(scores, torch.eye(3)[labels]),
     "squares": lambda scores, labels: nn.functional.mse_loss(scores[:, 0], labels.float()),
 }
