@@ -52,7 +52,7 @@ const buffer* burst_samples::table_of(size_t device)
     if (d_modulated.empty())
         modulate_letters();
     buffer table = d_modulated;
-    distort(device, table);
+    d_transmitter.distort({ 0, device, 0 }, table.data(), table.size());
     return &(d_tables[kind] = std::move(table));
 }
 
@@ -90,14 +90,7 @@ void burst_samples::join_seams(size_t device)
         std::copy_n(fall, d_ramp, seam);
     }
     if (!d_samples.empty())
-        distort(device, d_samples);
-}
-
-void burst_samples::distort(size_t device, buffer& samples) const
-{
-    for (const stage& impairment : d_impairments)
-        impairment.apply({ 0, device, 0 }, samples.data(), samples.size());
-    d_power.amplify({ 0, device, 0 }, samples.data(), samples.size());
+        d_transmitter.distort({ 0, device, 0 }, d_samples.data(), d_samples.size());
 }
 
 void burst_samples::read(size_t first, size_t count, complex* out) const

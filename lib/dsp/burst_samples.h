@@ -33,7 +33,6 @@ private:
     const buffer* table_of(size_t device);
     void modulate_letters();
     void join_seams(size_t device);
-    void distort(size_t device, buffer& samples) const;
 
     waveform d_waveform;
     const mapper& d_mapper;

@@ -176,6 +176,19 @@ def test_an_impossible_numerology_is_named(setting):
 
 
 @pytest.mark.parametrize("target", aircomp.simd_targets())
+@pytest.mark.parametrize("width", [2, 3, 7, 54])
+def test_the_shaper_finds_a_lone_bin_anywhere(width, target):
+    waveform = aircomp.Waveform(subcarriers=width)
+    aircomp.use_simd_target(target)
+    try:
+        shaped = through(aircomp.fdss_shaper(waveform, "shape", "flat"), np.eye(width)).items
+    finally:
+        aircomp.use_simd_target(aircomp.simd_targets()[0])
+    expected = np.fft.fftshift(np.fft.fft(np.eye(width), norm="ortho"), 1)
+    assert reference.error_db(shaped, expected) < ROUNDING_DB
+
+
+@pytest.mark.parametrize("target", aircomp.simd_targets())
 @pytest.mark.parametrize("size", [64, 128, 256, 512, 1024])
 def test_each_transform_kernel_is_numpys(size, target):
     waveform = aircomp.Waveform(

@@ -42,6 +42,16 @@ def training(window):
     assert window.isVisible()
 
 
+def first_training(window):
+    metrics = Tap(window, window.learner, "metrics")
+    energies = Tap(window, window.receiver, "energies")
+    while (yield from metrics.metric("accuracy")) < 0.9:
+        pass
+    usual = yield from energies.mean(3)
+    window.set_backoff_db(10)  # the Fading MAC keeps the SNR
+    assert 0.5 < (yield from energies.mean(3)) / usual < 2
+
+
 def sensors(window):
     means = Tap(window, window.mean_link, "aggregate")
     votes = Tap(window, window.vote_link, "aggregate")

@@ -12,7 +12,7 @@ import yaml
 
 EXAMPLES = Path(str(files("gnuradio.aircomp") / "examples"))
 SCENES = {
-    "first_training": "training",
+    "first_training": "first_training",
     "csc_mv_training": "training",
     "sgma_training": "training",
     "top_k_training": "training",

@@ -11,9 +11,13 @@ namespace gr::aircomp::dsp::kernels::HWY_NAMESPACE {
 
 void scale(const complex* in, float gain, size_t count, complex* out)
 {
-    in_strides<pairs>(count, [=](size_t i, size_t n) HWY_ATTR {
+    // Without masks, part of a vector is slower than single numbers, which round alike.
+    const size_t in_vectors = HWY_MEM_OPS_MIGHT_FAULT ? count / pairs * pairs : count;
+    in_strides<pairs>(in_vectors, [=](size_t i, size_t n) HWY_ATTR {
         store(hn::Mul(load(in + i, n), all(gain)), out + i, n);
     });
+    for (size_t i = in_vectors; i < count; ++i)
+        out[i] = in[i] * gain;
 }
 
 void multiply(const complex* a, const complex* b, size_t count, complex* out)
