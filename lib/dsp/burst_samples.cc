@@ -49,31 +49,11 @@ const buffer* burst_samples::table_of(size_t device)
         return &known->second;
     if ((d_tables.size() + 1) * *letters > max_table_bytes / (d_period * sizeof(complex)))
         return nullptr;
-    if (d_modulated.empty())
-        modulate_letters();
-    buffer table = d_modulated;
+    if (!d_modulated)
+        d_modulated.emplace(d_waveform, d_mapper);
+    buffer table = d_modulated->symbols;
     d_transmitter.distort({ 0, device, 0 }, table.data(), table.size());
     return &(d_tables[kind] = std::move(table));
-}
-
-/// Sends each letter as a burst of its own, through hardware that does nothing.
-void burst_samples::modulate_letters()
-{
-    power_settings linear;
-    linear.backoff_db.reset();
-    const power_control unity(linear);
-    const stages none;
-    transmitter clean(d_waveform, d_mapper, none, unity);
-    buffer alone(d_waveform.burst_samples(1));
-    for (size_t letter = 0; letter < *d_mapper.letters(); ++letter) {
-        complex* end = alone.data();
-        clean.send_samples(
-            1, [&](size_t, size_t, complex* out) { d_mapper.spell(letter, out); }, {},
-            [&](const complex* samples, size_t count) { end = std::copy_n(samples, count, end); });
-        const complex *const symbol = alone.data() + d_padding, *const fall = symbol + d_period;
-        d_modulated.insert(d_modulated.end(), symbol, fall);
-        d_falls.insert(d_falls.end(), fall, fall + d_ramp);
-    }
 }
 
 void burst_samples::join_seams(size_t device)
@@ -82,8 +62,8 @@ void burst_samples::join_seams(size_t device)
     clear(d_samples.data(), d_samples.size());
     complex* seam = d_samples.data() + d_padding;
     for (const uint32_t letter : d_letters) {
-        const complex *rise = &d_modulated[letter * d_period],
-                      *fall = d_falls.data() + letter * d_ramp;
+        const complex *rise = &d_modulated->symbols[letter * d_period],
+                      *fall = d_modulated->falls.data() + letter * d_ramp;
         for (size_t i = 0; i < d_ramp; ++i)
             seam[i] += rise[i];
         seam += d_ramp;

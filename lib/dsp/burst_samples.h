@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "modulated_letters.h"
 #include <gnuradio/aircomp/dsp/transmitter.h>
 
 #include <map>
@@ -31,7 +32,6 @@ public:
 
 private:
     const buffer* table_of(size_t device);
-    void modulate_letters();
     void join_seams(size_t device);
 
     waveform d_waveform;
@@ -41,9 +41,8 @@ private:
     transmitter d_transmitter;
     size_t d_padding, d_ramp, d_period;
 
-    // By letter: its samples from the modulator, and the falling ramp that follows them.
-    buffer d_modulated, d_falls;
-    std::map<double, buffer> d_tables; ///< d_modulated after the amplifier, by kind of device
+    std::optional<modulated_letters> d_modulated;
+    std::map<double, buffer> d_tables; ///< its symbols after the amplifier, by kind of device
 
     const buffer* d_table = nullptr; ///< of the open burst, if it has one
     std::vector<uint32_t> d_letters;

@@ -32,9 +32,6 @@ inline size_t padded(size_t symbols)
     return round_up(symbols + kernels::row_multiple, 32) + 16;
 }
 
-/// The samples that a device's transmitter puts out for a burst of one letter.
-buffer send_letter(const mapper& mapper, transmitter& transmitter, size_t letter, size_t device);
-
 /// A device's carrier phase at the start of each of `count` symbols.
 buffer carrier_turns(const air& air, size_t device, size_t count);
 

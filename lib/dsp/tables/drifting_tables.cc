@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "drifting_tables.h"
+#include "dsp/modulated_letters.h"
 #include "path_gains.h"
 
 #include <algorithm>
@@ -51,6 +52,7 @@ double drifting_tables::cost(const mapper& mapper, const air& air, size_t symbol
     const double paths = air.channel().paths(),
                  rows = 1 + round_samples(air, symbols) / cut.step / width;
     if (!lasting_rows_fit(air, *mapper.letters(), width, symbols) || !rows_fit(width, width) ||
+        !rows_fit(2.0 * *mapper.letters(), waveform.symbol_samples()) ||
         !rows_fit(rows * paths * air.devices() * air.antennas(), width))
         return INFINITY;
     return 2.0 * width + air.devices() * (2.0 * cut.nodes + paths * channel_cost / symbols);
@@ -63,13 +65,15 @@ drifting_tables::drifting_tables(const mapper& mapper, air& air)
 {
     const waveform& waveform = air.settings().waveform;
     subcarrier_reader reader(d_wide, subcarrier_reader::inverse_gain(waveform), 0);
+    const modulated_letters plain(waveform, mapper);
     for (const size_t device : air.kinds()) {
+        buffer sent = plain.symbols;
+        air.worker_at(0).transmitter.distort({ 0, device, 0 }, sent.data(), sent.size());
         buffer& table = d_tables.emplace_back(*mapper.letters() * d_wide_stride);
-        for (size_t letter = 0; letter < *mapper.letters(); ++letter) {
-            const buffer sent = send_letter(mapper, air.worker_at(0).transmitter, letter, device);
-            reader.read(&sent[waveform.padding_samples() + waveform.samples(waveform.prefix)],
-                        &table[letter * d_wide_stride]);
-        }
+        for (size_t letter = 0; letter < *mapper.letters(); ++letter)
+            reader.read(
+                &sent[letter * waveform.symbol_samples() + waveform.samples(waveform.prefix)],
+                &table[letter * d_wide_stride]);
     }
     // The transform of a ramp through the window's middle, for a window that opens early.
     const double length = waveform.fft_samples(), early = waveform.samples(waveform.advance);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "pieces.h"
+#include "dsp/modulated_letters.h"
 
 #include <algorithm>
 #include <map>
@@ -61,7 +62,7 @@ pieces::outline::outline(const mapper& mapper, const air& air, size_t symbols)
     bases = air.settings().transmitter_stages.empty() ? letters / 4 + 1 : letters;
     probing_cost = (bases + ramp) * lags * channel_cost / symbols;
     const size_t length = air.settings().waveform.symbol_samples();
-    fits = lags <= max_lags && rows_fit(2 * letters, length) &&
+    fits = lags <= max_lags && rows_fit(3 * letters, length) &&
            lasting_rows_fit(air, size_t(bases), length, symbols) && keeps_silence(air);
 }
 
@@ -72,19 +73,13 @@ pieces::pieces(const mapper& mapper, air& air)
       d_silence(uint32_t(*mapper.letters())), d_heads(letters() * d_ramp), d_tails(d_heads.size())
 {
     std::tie(d_first_lag, d_lags) = lags_of(air);
-    const waveform& waveform = air.settings().waveform;
-    power_settings settings;
-    settings.backoff_db.reset();
-    const power_control linear(settings);
-    const stages none;
-    transmitter plain(waveform, mapper, none, linear);
+    const modulated_letters plain(air.settings().waveform, mapper);
+    std::copy(plain.falls.begin(), plain.falls.end(), d_tails.begin());
     buffer flats(letters() * d_flat);
     for (size_t letter = 0; letter < d_silence; ++letter) {
-        const buffer sent = send_letter(mapper, plain, letter, 0);
-        const complex* piece = &sent[waveform.padding_samples()];
+        const complex* piece = &plain.symbols[letter * (d_ramp + d_flat)];
         std::copy_n(piece, d_ramp, d_heads.data() + letter * d_ramp);
         std::copy_n(piece + d_ramp, d_flat, &flats[letter * d_flat]);
-        std::copy_n(piece + d_ramp + d_flat, d_ramp, d_tails.data() + letter * d_ramp);
     }
     find_bases(find_turns(flats));
     for (const size_t device : air.kinds()) {

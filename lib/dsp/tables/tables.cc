@@ -131,17 +131,6 @@ bool lasting_rows_fit(const air& air, size_t rows, size_t width, size_t symbols)
     return rows_fit(all, width) && all <= double(rounds_to_pay) * air.devices() * symbols;
 }
 
-buffer send_letter(const mapper& mapper, transmitter& transmitter, size_t letter, size_t device)
-{
-    buffer samples;
-    transmitter.send_samples(
-        1, [&](size_t, size_t, complex* out) { mapper.spell(letter, out); }, { 0, device, 0 },
-        [&](const complex* sent, size_t count) {
-            samples.insert(samples.end(), sent, sent + count);
-        });
-    return samples;
-}
-
 buffer carrier_turns(const air& air, size_t device, size_t count)
 {
     const double cycles =

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "modulated_letters.h"
+#include <gnuradio/aircomp/dsp/transmitter.h>
+
+#include <algorithm>
+
+namespace gr::aircomp::dsp {
+
+/// Sends each letter as a burst of its own, through hardware that does nothing.
+modulated_letters::modulated_letters(const waveform& waveform, const mapper& mapper)
+{
+    power_settings linear;
+    linear.backoff_db.reset();
+    const power_control unity(linear);
+    const stages none;
+    transmitter clean(waveform, mapper, none, unity);
+    buffer alone(waveform.burst_samples(1));
+    for (size_t letter = 0; letter < *mapper.letters(); ++letter) {
+        complex* end = alone.data();
+        clean.send_samples(
+            1, [&](size_t, size_t, complex* out) { mapper.spell(letter, out); }, {},
+            [&](const complex* samples, size_t count) { end = std::copy_n(samples, count, end); });
+        const complex *const symbol = alone.data() + waveform.padding_samples(),
+                             *const fall = symbol + waveform.symbol_samples();
+        symbols.insert(symbols.end(), symbol, fall);
+        falls.insert(falls.end(), fall, fall + waveform.samples(waveform.ramp));
+    }
+}
+
+} // namespace gr::aircomp::dsp
