@@ -103,12 +103,12 @@ def test_at_a_kilohertz_the_tables_agree_with_smooth_gains_in_numpy(delays_s, vo
     ids=str,
 )
 def test_each_instruction_set_agrees(settings):
-    assert method_that_agrees(updates(1, 3, 1500), **settings) != "samples"
+    assert method_that_agrees(updates(1, 3, 4000), **settings) != "samples"
 
 
 def test_four_votes_on_a_long_channel_take_tables_that_agree():
     settings = {"votes_per_symbol": 4, "timing_jitter_s": 5e-7, "carrier_spread_hz": 500}
-    assert method_that_agrees(updates(1, 3, 20_001), **settings) == "table"
+    assert method_that_agrees(updates(1, 2, 50_001), **settings) == "table"
 
 
 @pytest.mark.parametrize("doppler_hz", [0, 500])

@@ -11,8 +11,8 @@ namespace gr::aircomp::dsp {
 // Each kind of tables estimates its cost: the time for one received symbol, in rows added from the
 // cache. It is infinite where they don't hold or don't fit.
 
-/// Of a symbol through one channel, sample by sample, without its transmitter.
-inline constexpr double channel_cost = 150;
+/// Of finding a row by sending it through one channel.
+inline constexpr double channel_cost = 200;
 
 /// Whether that many rows of that width stay within the memory that tables may take.
 bool rows_fit(double rows, size_t width);

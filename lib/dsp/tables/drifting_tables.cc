@@ -61,7 +61,8 @@ double drifting_tables::cost(const mapper& mapper, const air& air, size_t symbol
 drifting_tables::drifting_tables(const mapper& mapper, air& air)
     : tables(mapper, air), d_grid(air), d_wide(widened(air.settings().waveform)),
       d_wide_width(d_wide.subcarriers), d_wide_stride(stride_for(d_wide_width)),
-      d_leakage(d_wide_width * d_stride), d_channels(air.devices() * air.antennas())
+      d_leakage(d_wide_width * d_stride), d_channels(air.devices() * air.antennas()),
+      d_readers(air.threads())
 {
     const waveform& waveform = air.settings().waveform;
     subcarrier_reader reader(d_wide, subcarrier_reader::inverse_gain(waveform), 0);
@@ -89,11 +90,13 @@ void drifting_tables::start_round()
 {
     d_round_nodes =
         size_t(d_mapper.plan().airtime_s() * d_wide.stream_rate() / d_grid.step) + d_grid.nodes + 1;
-    for_each_channel(
-        [&](air::worker&, const burst& burst, size_t index) { draw(burst, d_channels[index]); });
+    for_each_channel([&](air::worker& worker, const burst& burst, size_t index) {
+        auto& reader = d_readers[worker.number];
+        draw(burst, reader ? *reader : reader.emplace(d_wide, 1, 0), d_channels[index]);
+    });
 }
 
-void drifting_tables::draw(const burst& burst, moving_channel& out) const
+void drifting_tables::draw(const burst& burst, subcarrier_reader& reader, moving_channel& out) const
 {
     path_gains gains(d_air, burst, 0, d_grid.step);
     const size_t paths = gains.paths().size();
@@ -103,7 +106,6 @@ void drifting_tables::draw(const burst& burst, moving_channel& out) const
         for (size_t path = 0; path < paths; ++path)
             out.gains[path * d_round_nodes + node] = now[path];
     }
-    subcarrier_reader reader(d_wide, 1, 0);
     buffer taps(d_wide.fft_samples());
     out.paths.resize(paths * d_wide_stride);
     for (size_t path = 0; path < paths; ++path) {

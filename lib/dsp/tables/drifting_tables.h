@@ -34,7 +34,7 @@ private:
 
     void start_round() override;
     void add_devices(const burst& burst, complex* sums) const override;
-    void draw(const burst& burst, moving_channel& out) const;
+    void draw(const burst& burst, subcarrier_reader& reader, moving_channel& out) const;
     double middle_of(const burst& burst, size_t symbol) const;
     void interpolate(const buffer& node_sums,
                      size_t symbols,
@@ -48,7 +48,8 @@ private:
     const size_t d_wide_width, d_wide_stride;
     std::vector<buffer> d_tables; ///< by kind
     buffer d_leakage; ///< to the symbol, from a slope of 1 a node on each wide subcarrier
-    std::vector<moving_channel> d_channels; ///< by row of the update and antenna
+    std::vector<moving_channel> d_channels;                  ///< by row of the update and antenna
+    std::vector<std::optional<subcarrier_reader>> d_readers; ///< by thread
     size_t d_round_nodes = 0;
 };
 

@@ -19,8 +19,8 @@ constexpr size_t rounds_to_pay = 1000;
 /// The sums of the bursts that are worked on together should stay in the last-level cache.
 constexpr size_t batch_bytes = size_t{ 4 } << 20;
 
-/// Of a device's symbol, sample by sample.
-constexpr double sample_cost = 250;
+/// Of a device's symbol, sample by sample, through a steady channel and a moving one.
+constexpr double steady_cost = 130, moving_cost = 220;
 
 template <typename Tables>
 std::unique_ptr<tables> make(const mapper& mapper, air& air)
@@ -37,7 +37,8 @@ tables::maker tables::choose(const mapper& mapper, const air& air, size_t symbol
     if (air.preserves() >= preserved::symbols)
         return symbol_tables::fit(mapper, air, symbols) ? make<symbol_tables> : nullptr;
     const std::pair<double, maker> ways[] = {
-        { sample_cost * air.devices(), nullptr },
+        { (air.preserves() == preserved::paths ? moving_cost : steady_cost) * air.devices(),
+          nullptr },
         { path_tables::cost(mapper, air, symbols), make<path_tables> },
         { pair_tables::cost(mapper, air, symbols), make<pair_tables> },
         { letter_tables::cost(mapper, air, symbols), make<letter_tables> },
