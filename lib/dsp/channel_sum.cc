@@ -148,8 +148,8 @@ void channel_sum::drain(size_t first, size_t count, complex* out)
             for (int i = from; i < to; ++i)
                 *out++ += samples[i] + (ending[i] - samples[i]) * (slope * i);
         } else {
-            for (int i = from; i < to; ++i)
-                *out++ += samples[i];
+            kernels::add_scaled(samples + from, 1, to - from, out);
+            out += to - from;
         }
     }
     d_block = 0;
