@@ -16,8 +16,8 @@ constexpr size_t max_nodes = 5, group_devices = 64;
 /// The most that a ray may turn within a window, in radians, for its slope to tell the leakage.
 constexpr double max_window_turn = 0.0205;
 
-/// By the number of nodes: the most that a ray may turn from one to the next, for -88 dB.
-constexpr double max_node_turn[max_nodes + 1] = { 0, 0, 0.025, 0.105, 0.2, 0.3 };
+/// By the number of nodes: the most that a ray may turn from one to the next, for -90 dB.
+constexpr double max_node_turn[max_nodes + 1] = { 0, 0, 0.015, 0.075, 0.16, 0.26 };
 
 /// Shorter blocks spend more on their responses than another node would cost.
 constexpr double least_block_symbols = 40;
