@@ -56,7 +56,7 @@ def main(
         cases = _chosen(all_cases(sizes, str(mnist)), names)
         if only_list:
             for case in cases:
-                click.echo(f"{case.name:20}{case.work}")
+                click.echo(f"{case.name:22} {case.work}")
             return
         is_summary = not (names or everything)
         if is_summary:
