@@ -22,8 +22,8 @@ NUMEROLOGIES: dict[str, dict[str, Any]] = {
     "paper": {},
     "wifi": {"sample_rate": 20e6, "subcarriers": 52},
     "lte": _cellular(15.36e6, 1024, 600),
-    "nr-15": _cellular(30.72e6, 2048, 1272),
-    "nr-30": _cellular(30.72e6, 1024, 612),
+    "nr-15": _cellular(30.72e6, 2048, 1200),
+    "nr-30": _cellular(30.72e6, 1024, 600),
     "long-range": {
         "sample_rate": 125e3,
         "prefix": 8,
