@@ -157,8 +157,8 @@ void channel_sum::drain(size_t first, size_t count, complex* out)
 
 void channel_sum::discard()
 {
-    d_sums.clear();
-    d_end_sums.clear();
+    clear(d_sums.data(), d_sums.size());
+    clear(d_end_sums.data(), d_end_sums.size());
 }
 
 } // namespace gr::aircomp::dsp

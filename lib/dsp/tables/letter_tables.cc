@@ -17,8 +17,13 @@ double letter_tables::cost(const mapper& mapper, const air& air, size_t symbols)
 letter_tables::letter_tables(const mapper& mapper, air& air)
     : tables(mapper, air), d_pieces(mapper, air), d_echoes(air.devices() * air.antennas())
 {
-    for (size_t device = 0; device < air.devices(); ++device)
+    for (size_t device = 0; device < air.devices(); ++device) {
         d_turns.push_back(carrier_turns(air, device, air.settings().waveform.burst_symbols + 1));
+        buffer& turns = d_ramp_turns.emplace_back();
+        if (air.channel().carrier_offset(device) != 0)
+            for (const complex turn : d_turns.back())
+                turns.insert(turns.end(), d_pieces.ramp(), turn);
+    }
 }
 
 void letter_tables::start_round()
@@ -43,13 +48,12 @@ void letter_tables::add_devices(const burst& burst, complex* sums) const
         const pieces::echoes& heard = d_echoes[row * d_air.antennas() + burst.antenna];
         const std::vector<uint32_t> letters = d_pieces.read(row, burst);
         d_pieces.write_ramps(device, letters.data(), symbols + 1, ramp, ramps.data() + at * ramp);
-        const double cycles = d_air.channel().carrier_offset(device);
-        kernels::turn(d_turns[device].data(), complex(phasor(cycles * burst.start)), symbols + 1,
-                      &weights[at]);
+        const complex start(phasor(d_air.channel().carrier_offset(device) * burst.start));
+        kernels::turn(d_turns[device].data(), start, symbols + 1, &weights[at]);
+        if (const buffer& turns = d_ramp_turns[device]; !turns.empty())
+            kernels::rotate(&ramps[at * ramp], turns.data(), start, (symbols + 1) * ramp,
+                            &ramps[at * ramp]);
         for (size_t piece = 0; piece <= symbols; ++piece) {
-            complex* samples = ramps.data() + (at + piece) * ramp;
-            if (cycles != 0)
-                kernels::turn(samples, weights[at + piece], ramp, samples);
             const auto [base, quarters] = d_pieces[letters[piece + 1]];
             offsets[at + piece] = heard.flat(base, 0);
             weights[at + piece] *= kernels::quarter_turns[quarters];
