@@ -202,6 +202,7 @@ const complex* air::carry_sum(worker& worker,
                               const burst& burst,
                               const std::function<void(complex*)>& add_devices) const
 {
+    check_in(worker);
     const size_t symbols = d_mapper.plan().symbols(burst.values);
     buffer& received = worker.received;
     if (d_settings.receiver_stages.empty()) {

@@ -1,5 +1,8 @@
 """The tables for long and moving channels, and the amplifier's lanes, against every sample."""
 
+import threading
+import time
+
 import numpy as np
 import pytest
 from gnuradio import aircomp
@@ -169,3 +172,59 @@ def test_threads_and_earlier_rounds_change_no_bit(settings):
         return link.energies
 
     assert np.array_equal(energies(1, 10), energies(3, 9000))
+
+
+PHASORS = np.exp(2j * np.pi * np.random.default_rng(0).random((3, 54)))
+SYMMETRIC = np.concatenate([PHASORS * 1j**turns for turns in range(4)])
+ALPHABETS = {
+    "unrelated": PHASORS,
+    "repeated": np.vstack([SYMMETRIC, PHASORS]),
+    "with silence": np.vstack([SYMMETRIC, np.zeros(54)]),
+    "weak": 1e-6 * SYMMETRIC,
+    "strong": 1e6 * SYMMETRIC,
+}
+
+
+@pytest.mark.parametrize("name", ALPHABETS)
+@pytest.mark.parametrize(
+    "settings",
+    [{"channel": "etu"}, {"channel": "eva", "timing_jitter_s": 1e-6}, {"doppler_hz": 30}],
+    ids=str,
+)
+def test_any_alphabet_takes_tables_that_agree(name, settings):
+    class Letters(aircomp.Encoder):
+        def alphabet(self):
+            return ALPHABETS[name]
+
+        def encode(self, values, round):
+            return (len(ALPHABETS[name]) * round.random(values.shape)).astype(int)
+
+    class Projection(aircomp.Decoder):
+        def decode(self, received, round):
+            return (received[0] @ PHASORS[0]).real
+
+    scheme = aircomp.Scheme(Letters(), Projection())
+    assert method_that_agrees(updates(1, 3, 900), scheme=scheme, **settings) == "table"
+
+
+@pytest.mark.parametrize("settings", [{"doppler_hz": 30}, {"timing_jitter_s": 1e-6}], ids=str)
+def test_an_interrupted_round_ends_before_the_other_threads_last_antenna(settings):
+    has_begun, antennas = threading.Event(), set()
+
+    class Interrupting(aircomp.Impairment):
+        side, additive = "receiver", True
+
+        def apply(self, samples, place):
+            if threading.current_thread() is threading.main_thread():
+                has_begun.wait(10)
+                raise KeyboardInterrupt
+            has_begun.set()
+            antennas.add(place.radio)
+            time.sleep(0.05)
+            return samples
+
+    link = aircomp.Link(devices=2, antennas=32, threads=2, impairments=[Interrupting()], **settings)
+    with pytest.raises(KeyboardInterrupt):
+        link(updates(1, 2, 4000)[0])
+    assert link.method == "table"
+    assert 0 < len(antennas) < 32

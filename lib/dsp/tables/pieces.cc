@@ -4,6 +4,7 @@
 #include "dsp/modulated_letters.h"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <numeric>
 #include <tuple>
@@ -203,6 +204,11 @@ void pieces::probe(size_t device,
     for (size_t i = 0; i < d_flat; ++i)
         weights[i] = first_weight + (last_weight - first_weight) * (d_ramp + i) / period;
 
+    // A probe's rounding errors reach its neighbours, so the ramps' are as strong as the others.
+    const buffer& sent = d_flats[d_air.kind_of(device)];
+    const double level = std::sqrt(kernels::energy(sent.data(), sent.size()) / sent.size());
+    const double per_level = level > std::numeric_limits<float>::min() ? 1 / level : 0;
+
     const auto start_of = [&](size_t i) { return (i * d_lags - d_first_lag) * period; };
     double flats[max_lags] = {}, ramps[max_lags] = {}; // the energies
     for (size_t first = 0; first < probes; first += burst_probes) {
@@ -212,26 +218,23 @@ void pieces::probe(size_t device,
         for (size_t i = 0, probe = first; i < count; ++i, ++probe) {
             complex* piece = &samples[waveform.padding_samples() + start_of(i)];
             if (probe < bases())
-                kernels::multiply(&d_flats[d_air.kind_of(device)][probe * d_flat], weights.data(),
-                                  d_flat, piece + d_ramp);
+                kernels::multiply(&sent[probe * d_flat], weights.data(), d_flat, piece + d_ramp);
             else
-                piece[probe - bases()] = 1;
+                piece[probe - bases()] = float(level);
         }
         const complex* received = channel(samples, count * d_lags);
         for (size_t i = 0, probe = first; i < count; ++i, ++probe) {
-            const complex back(phasor(-cycles * start_of(i)));
+            const complex back(phasor(-cycles * start_of(i)) * (probe < bases() ? 1 : per_level));
             for (size_t lag = 0; lag < d_lags; ++lag, received += width) {
                 kernels::turn(received, back, width, &out.d_rows[out.flat(probe, lag)]);
                 (probe < bases() ? flats : ramps)[lag] += kernels::energy(received, width);
             }
         }
     }
-    const buffer& sent = d_flats[d_air.kind_of(device)];
-    const double power = kernels::energy(sent.data(), sent.size()) / sent.size();
     const double least = negligible * std::accumulate(flats, flats + d_lags, 0.0);
     for (size_t lag = 0; lag < d_lags; ++lag) {
         out.d_has_flat[lag] = flats[lag] > least;
-        out.d_has_ramp[lag] = ramps[lag] * power * bases() > least;
+        out.d_has_ramp[lag] = ramps[lag] * bases() > least;
     }
 }
 

@@ -19,6 +19,9 @@ constexpr size_t rounds_to_pay = 1000;
 /// The sums of the bursts that are worked on together should stay in the last-level cache.
 constexpr size_t batch_bytes = size_t{ 4 } << 20;
 
+/// Their symbols, of all devices. A round can be interrupted only between batches.
+constexpr size_t batch_symbols = size_t{ 1 } << 22;
+
 /// Of a device's symbol, sample by sample, through a steady channel and a moving one.
 constexpr double steady_cost = 130, moving_cost = 220;
 
@@ -59,10 +62,11 @@ void tables::carry_round(const receiver& take)
 {
     start_round();
     const size_t bursts = d_mapper.plan().bursts();
-    const size_t burst_bytes = symbols_in(d_mapper.plan()[0]) * d_width * sizeof(complex);
-    const size_t batch = cached_devices() ? std::min(divide_up(batch_bytes, burst_bytes),
-                                                     divide_up(bursts, d_air.threads()))
-                                          : 1;
+    const size_t symbols = symbols_in(d_mapper.plan()[0]);
+    const size_t most = std::min({ divide_up(batch_bytes, symbols * d_width * sizeof(complex)),
+                                   divide_up(batch_symbols, symbols * d_mapper.plan()[0].devices),
+                                   divide_up(bursts, d_air.threads()) });
+    const size_t batch = cached_devices() ? most : 1;
     d_air.in_parallel(divide_up(bursts, batch), [&](air::worker& worker, size_t part) {
         for (size_t antenna = 0; antenna < d_air.antennas(); ++antenna)
             carry_batch(worker, part * batch, std::min(batch, bursts - part * batch), antenna,
