@@ -24,7 +24,7 @@ receiver_block::receiver_block(const dsp::waveform& waveform,
 void receiver_block::check_wiring(int)
 {
     if (d_needs_gain)
-        require_connected(gain_inbox::port(), "the mapper's");
+        require_connected(gain_inbox::port(), "the Transmitter's, Encoder's or mapper's");
 }
 
 dsp::gain_report receiver_block::take_gain(const burst_tag& last)
@@ -90,7 +90,8 @@ void receiver_block::admit(const burst_tag& burst)
     burst.require_waveform(d_signature);
     burst.require_format(d_format);
     dsp::require(burst.shaping == 0 || burst.shaping == d_shaping,
-                 "the ends don't match: the symbols were shaped, but no FDSS Shaper matches them");
+                 "the ends don't match: the symbols were shaped, but no FDSS Shaper matches them, "
+                 "nor does the receiver's scheme");
     dsp::require(burst.devices == 1,
                  "the bursts of {} devices were never added up: a Fading MAC is missing",
                  burst.devices);
