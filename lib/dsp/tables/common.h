@@ -32,6 +32,12 @@ inline size_t padded(size_t symbols)
     return round_up(symbols + kernels::row_multiple, 32) + 16;
 }
 
+/// Whether that many copies of all devices' carrier_turns() for a burst fit.
+inline bool turns_fit(const air& air, double copies = 1)
+{
+    return rows_fit(copies * air.devices(), air.settings().waveform.burst_symbols + 1);
+}
+
 /// A device's carrier phase at the start of each of `count` symbols.
 buffer carrier_turns(const air& air, size_t device, size_t count);
 

@@ -8,7 +8,7 @@ double letter_tables::cost(const mapper& mapper, const air& air, size_t symbols)
 {
     const pieces::outline sent(mapper, air, symbols);
     const double rows = (sent.bases + sent.ramp) * sent.lags * air.devices() * air.antennas();
-    if (air.preserves() != preserved::echoes || !sent.fits ||
+    if (air.preserves() != preserved::echoes || !sent.fits || !turns_fit(air, 1 + sent.ramp) ||
         !rows_fit(rows, air.settings().waveform.subcarriers))
         return INFINITY;
     return air.devices() * (3 * sent.lags + sent.ramp * sent.lags * 0.75 + sent.probing_cost);

@@ -10,7 +10,7 @@ double pair_tables::cost(const mapper& mapper, const air& air, size_t symbols)
 {
     const pieces::outline sent(mapper, air, symbols);
     const double tables = std::max(1.0, sent.lags - 1), rows = sent.bases * sent.letters * tables;
-    if (air.preserves() != preserved::echoes || !sent.fits ||
+    if (air.preserves() != preserved::echoes || !sent.fits || !turns_fit(air) ||
         !rows_fit(rows * air.devices() * air.antennas(), air.settings().waveform.subcarriers) ||
         !rows_fit(2 * sent.letters * sent.letters * air.kinds().size(), size_t(sent.ramp)))
         return INFINITY;

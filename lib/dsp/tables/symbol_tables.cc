@@ -17,7 +17,8 @@ bool symbol_tables::fit(const mapper& mapper, const air& air, size_t symbols)
     const size_t rows = *mapper.letters(), width = air.settings().waveform.subcarriers;
     if (air.is_diagonal())
         return lasting_rows_fit(air, rows, width, symbols);
-    return rows_fit(double(rows) * air.devices() * air.antennas(), width) && 2 * rows <= symbols;
+    return rows_fit(double(rows) * air.devices() * air.antennas(), width) && turns_fit(air) &&
+           2 * rows <= symbols;
 }
 
 symbol_tables::symbol_tables(const mapper& mapper, air& air)
