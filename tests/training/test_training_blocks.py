@@ -98,7 +98,7 @@ def test_the_default_update_suits_the_aggregate_in_blocks_and_in_train(scheme, l
     common = {"task": "lasso", "rounds": 3}
     settings = aircomp.LearningSettings(**common, **aircomp.learning_defaults(scheme))
     expected = aircomp.train(scheme=scheme, **common, **link, update=update, engine="blocks")
-    assert metrics_of(scheme, settings, link) == expected
+    assert metrics_of(scheme, settings, link | {"compact": True}) == expected
     assert aircomp.train(scheme=scheme, **common, **link, engine="blocks") == expected
 
 
