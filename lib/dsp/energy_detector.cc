@@ -34,16 +34,11 @@ void energy_detector::add(const complex* bins, size_t first_slot, size_t count)
     const size_t votes = d_layout.votes, width = 1 + d_layout.guard;
     for (size_t vote = 0; vote < std::min(votes, count); ++vote)
         for (const size_t side : { 0, 1 }) {
-            const auto add_bins = [&](size_t first, size_t length) {
-                kernels::add_energies(bins + first, d_layout.bins, divide_up(count - vote, votes),
-                                      length, &d_energies[2 * (first_slot + vote) + side],
-                                      2 * votes);
-            };
             const size_t bin = d_layout.bin(vote, side),
                          wrapped = d_layout.lead - std::min(bin, d_layout.lead);
-            if (wrapped > 0)
-                add_bins(d_layout.bins - wrapped, wrapped);
-            add_bins(bin + wrapped - d_layout.lead, width - wrapped);
+            kernels::add_energies(bins, d_layout.bins, divide_up(count - vote, votes),
+                                  bin + wrapped - d_layout.lead, width - wrapped, wrapped,
+                                  &d_energies[2 * (first_slot + vote) + side], 2 * votes);
         }
 }
 

@@ -24,7 +24,10 @@ bool suits_fftw(size_t size)
 
 fdss_shaper::fdss_shaper(size_t subcarriers, const std::vector<complex>& coefficients, mode mode)
     : d_size(subcarriers), d_mode(mode),
-      d_fft(subcarriers, mode == mode::shape ? fft::forward : fft::inverse), d_spectrum(subcarriers)
+      d_fft(subcarriers,
+            mode == mode::shape ? fft::forward : fft::inverse,
+            mode == mode::shape ? fft::engine::quickest : fft::engine::fftw),
+      d_spectrum(subcarriers)
 {
     require(coefficients.size() == subcarriers, "{} subcarriers need as many coefficients, not {}",
             subcarriers, coefficients.size());

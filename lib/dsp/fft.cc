@@ -73,9 +73,10 @@ buffer kernel_twiddles(size_t size, int direction)
 
 } // namespace
 
-fft::fft(size_t size, direction direction)
-    : d_direction(direction), d_kernel_twiddles(kernel_twiddles(size, direction)), d_in(size),
-      d_out(size)
+fft::fft(size_t size, direction direction, engine engine)
+    : d_direction(direction),
+      d_kernel_twiddles(engine == engine::fftw ? buffer() : kernel_twiddles(size, direction)),
+      d_in(size), d_out(size)
 {
     const int rows = quick_factor(int(size)), columns = int(size) / rows;
     if (rows > 1) {

@@ -9,7 +9,8 @@
 namespace gr::aircomp::dsp {
 
 subcarrier_reader::subcarrier_reader(const waveform& waveform, double gain, double early)
-    : d_fft(waveform.checked().fft_samples(), fft::forward), d_spectrum(waveform.fft_samples())
+    : d_fft(waveform.checked().fft_samples(), fft::forward, fft::engine::fftw),
+      d_spectrum(waveform.fft_samples())
 {
     for (int i = 0; i < waveform.subcarriers; ++i) {
         const int k = i - waveform.subcarriers / 2;

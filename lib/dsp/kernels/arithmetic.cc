@@ -67,11 +67,18 @@ HWY_INLINE float energy(const complex* in, size_t count)
     return hn::GetLane(hn::SumOfLanes(df, sum));
 }
 
-void add_energies(
-    const complex* in, size_t stride, size_t symbols, size_t count, float* sums, size_t sum_stride)
+void add_energies(const complex* in,
+                  size_t width,
+                  size_t symbols,
+                  size_t first,
+                  size_t count,
+                  size_t last,
+                  float* sums,
+                  size_t sum_stride)
 {
-    for (size_t i = 0; i < symbols; ++i)
-        sums[i * sum_stride] += energy(in + i * stride, count);
+    for (size_t i = 0; i < symbols; ++i, in += width)
+        sums[i * sum_stride] +=
+            (last > 0 ? energy(in + width - last, last) : 0) + energy(in + first, count);
 }
 
 void cancel_phase(const complex* in, size_t count, complex* out)
@@ -160,10 +167,16 @@ float energy(const complex* in, size_t count)
     return HWY_DYNAMIC_DISPATCH(energy)(in, count);
 }
 
-void add_energies(
-    const complex* in, size_t stride, size_t symbols, size_t count, float* sums, size_t sum_stride)
+void add_energies(const complex* in,
+                  size_t width,
+                  size_t symbols,
+                  size_t first,
+                  size_t count,
+                  size_t last,
+                  float* sums,
+                  size_t sum_stride)
 {
-    HWY_DYNAMIC_DISPATCH(add_energies)(in, stride, symbols, count, sums, sum_stride);
+    HWY_DYNAMIC_DISPATCH(add_energies)(in, width, symbols, first, count, last, sums, sum_stride);
 }
 
 void cancel_phase(const complex* in, size_t count, complex* out)

@@ -34,9 +34,16 @@ void rotate(const complex* in, const complex* phasors, complex common, size_t co
 /// The sum of |in|^2.
 float energy(const complex* in, size_t count);
 
-/// sums[i * sum_stride] += energy(in + i * stride, count), for each i below `symbols`.
-void add_energies(
-    const complex* in, size_t stride, size_t symbols, size_t count, float* sums, size_t sum_stride);
+/// For each symbol, adds the energy of `count` bins from `first` on and of its `last` bins to a
+/// sum.
+void add_energies(const complex* in,
+                  size_t width,
+                  size_t symbols,
+                  size_t first,
+                  size_t count,
+                  size_t last,
+                  float* sums,
+                  size_t sum_stride);
 
 /// out = in / |in|, conjugated; 1 where in is 0.
 void cancel_phase(const complex* in, size_t count, complex* out);

@@ -16,7 +16,10 @@ class fft
 public:
     enum direction { forward = -1, inverse = 1 };
 
-    fft(size_t size, direction direction);
+    /// A recording holds a checksum of its aggregate, so a receiver keeps to FFTW's rounding.
+    enum class engine { quickest, fftw };
+
+    fft(size_t size, direction direction, engine engine = engine::quickest);
 
     /// `in` and `out` must not overlap.
     void operator()(const complex* in, complex* out);
