@@ -157,8 +157,9 @@ void channel_sum::drain(size_t first, size_t count, complex* out)
 
 void channel_sum::discard()
 {
-    clear(d_sums.data(), d_sums.size());
-    clear(d_end_sums.data(), d_end_sums.size());
+    for (buffer* sums : { &d_sums, &d_end_sums })
+        if (!sums->empty())
+            clear(sums->data(), sums->size());
 }
 
 } // namespace gr::aircomp::dsp
