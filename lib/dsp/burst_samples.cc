@@ -59,6 +59,8 @@ const buffer* burst_samples::table_of(size_t device)
 void burst_samples::join_seams(size_t device)
 {
     d_samples.resize(2 * d_padding + d_letters.size() * d_ramp);
+    if (d_samples.empty())
+        return;
     clear(d_samples.data(), d_samples.size());
     complex* seam = d_samples.data() + d_padding;
     for (const uint32_t letter : d_letters) {
@@ -69,8 +71,7 @@ void burst_samples::join_seams(size_t device)
         seam += d_ramp;
         std::copy_n(fall, d_ramp, seam);
     }
-    if (!d_samples.empty())
-        d_transmitter.distort({ 0, device, 0 }, d_samples.data(), d_samples.size());
+    d_transmitter.distort({ 0, device, 0 }, d_samples.data(), d_samples.size());
 }
 
 void burst_samples::read(size_t first, size_t count, complex* out) const
