@@ -18,6 +18,8 @@ public:
     {
         add_csi_input();
         act_as_encoder();
+        // It fills the usual 1 MiB so soon that waking the threads takes a sixth of the time.
+        set_min_output_buffer(0, (4 << 20) / sizeof(dsp::complex));
     }
 
     void set_hardware(const dsp::stages& impairments, const dsp::power_settings& power) override
