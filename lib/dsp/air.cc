@@ -51,11 +51,9 @@ air::air(const air_settings& settings, const mapper& mapper)
         std::all_of(last.begin(), last.end(), std::mem_fn(&stage::is_additive));
     d_preserves = settings.shortcuts && is_pointwise ? d_channel.preserves() : preserved::nothing;
 
-    const bool is_alike = d_workers[0]->transmitter.is_alike();
     std::map<double, size_t> kinds;
     for (size_t device = 0; device < devices(); ++device) {
-        const auto [kind, is_new] = kinds.try_emplace(
-            is_alike ? double(d_power.drive(device)) : double(device), d_kinds.size());
+        const auto [kind, is_new] = kinds.try_emplace(hardware().kind_of(device), d_kinds.size());
         if (is_new)
             d_kinds.push_back(device);
         d_kind_of.push_back(kind->second);

@@ -44,7 +44,7 @@ const buffer* burst_samples::table_of(size_t device)
     const std::optional<size_t> letters = d_mapper.letters();
     if (!letters || !d_transmitter.is_pointwise())
         return nullptr;
-    const double kind = d_transmitter.is_alike() ? double(d_power.drive(device)) : double(device);
+    const double kind = d_transmitter.kind_of(device);
     if (const auto known = d_tables.find(kind); known != d_tables.end())
         return &known->second;
     if ((d_tables.size() + 1) * *letters > max_table_bytes / (d_period * sizeof(complex)))

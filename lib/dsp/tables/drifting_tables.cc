@@ -69,7 +69,7 @@ drifting_tables::drifting_tables(const mapper& mapper, air& air)
     const modulated_letters plain(waveform, mapper);
     for (const size_t device : air.kinds()) {
         buffer sent = plain.symbols;
-        air.worker_at(0).transmitter.distort({ 0, device, 0 }, sent.data(), sent.size());
+        air.hardware().distort({ 0, device, 0 }, sent.data(), sent.size());
         buffer& table = d_tables.emplace_back(*mapper.letters() * d_wide_stride);
         for (size_t letter = 0; letter < *mapper.letters(); ++letter)
             reader.read(

@@ -39,9 +39,7 @@ bool keeps_silence(const air& air)
 {
     return std::all_of(air.kinds().begin(), air.kinds().end(), [&](size_t device) {
         complex sample = 0;
-        for (const stage& stage : air.settings().transmitter_stages)
-            stage.apply({ 0, device, 0 }, &sample, 1);
-        air.power().amplify({ 0, device, 0 }, &sample, 1);
+        air.hardware().distort({ 0, device, 0 }, &sample, 1);
         return sample == complex();
     });
 }
@@ -67,8 +65,8 @@ pieces::outline::outline(const mapper& mapper, const air& air, size_t symbols)
            lasting_rows_fit(air, size_t(bases), length, symbols) && keeps_silence(air);
 }
 
-pieces::pieces(const mapper& mapper, air& air)
-    : d_mapper(mapper), d_air(air), d_transmitter(air.worker_at(0).transmitter),
+pieces::pieces(const mapper& mapper, const air& air)
+    : d_mapper(mapper), d_air(air),
       d_ramp(air.settings().waveform.samples(air.settings().waveform.ramp)),
       d_flat(air.settings().waveform.symbol_samples() - d_ramp),
       d_silence(uint32_t(*mapper.letters())), d_heads(letters() * d_ramp), d_tails(d_heads.size())
@@ -87,7 +85,7 @@ pieces::pieces(const mapper& mapper, air& air)
         buffer& sent = d_flats.emplace_back(bases() * d_flat);
         for (size_t base = 0; base < bases(); ++base)
             std::copy_n(&flats[d_bases[base] * d_flat], d_flat, &sent[base * d_flat]);
-        d_transmitter.distort({ 0, device, 0 }, sent.data(), sent.size());
+        d_air.hardware().distort({ 0, device, 0 }, sent.data(), sent.size());
     }
 }
 
@@ -116,7 +114,7 @@ std::vector<uint32_t> pieces::find_turns(const buffer& flats) const
     }
     for (const size_t device : d_air.kinds()) {
         buffer sent = flats;
-        d_transmitter.distort({ 0, device, 0 }, sent.data(), sent.size());
+        d_air.hardware().distort({ 0, device, 0 }, sent.data(), sent.size());
         for (uint32_t letter = 0; letter < d_silence; ++letter)
             if (!is_quarter_turn(&sent[letter * d_flat], &sent[next[letter] * d_flat], d_flat))
                 return itself;
@@ -158,7 +156,7 @@ void pieces::write_ramps(
 {
     kernels::add_row_pairs(d_tails.data(), d_heads.data(), letters, count, d_ramp, stride, out);
     if (count * stride > 0)
-        d_transmitter.distort({ 0, device, 0 }, out, count * stride);
+        d_air.hardware().distort({ 0, device, 0 }, out, count * stride);
 }
 
 buffer pieces::all_ramps(size_t device, size_t stride) const

@@ -32,7 +32,7 @@ public:
     };
 
     /// The air must outlive this.
-    pieces(const mapper& mapper, air& air);
+    pieces(const mapper& mapper, const air& air);
 
     /// The letter that stands before a burst and after it. It is the last, and so is its base.
     uint32_t silence() const { return d_silence; }
@@ -100,7 +100,6 @@ private:
 
     const mapper& d_mapper;
     const air& d_air;
-    const transmitter& d_transmitter;
     const size_t d_ramp, d_flat;
     const uint32_t d_silence;
     long d_first_lag;

@@ -61,6 +61,9 @@ public:
     size_t threads() const { return size_t(d_settings.threads); }
     const power_control& power() const { return d_power; }
 
+    /// A transmitter, for what threads may share of it.
+    const transmitter& hardware() const { return d_workers[0]->transmitter; }
+
     /// Draws the channels of an update's senders, and returns the estimates if they are wanted.
     channel_state start_round(const update& update, bool estimates);
 

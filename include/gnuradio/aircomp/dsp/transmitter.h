@@ -26,9 +26,14 @@ public:
                 const stages& impairments,
                 const power_control& power);
 
-    /// Whether its impairments and amplifier are all pointwise, and all alike.
+    /// Whether its impairments and amplifier are all pointwise.
     bool is_pointwise() const { return all_stages(&stage::is_pointwise); }
-    bool is_alike() const { return all_stages(&stage::is_alike); }
+
+    /// Devices with the same number send the same samples for the same symbols.
+    double kind_of(size_t device) const
+    {
+        return all_stages(&stage::is_alike) ? double(d_power.drive(device)) : double(device);
+    }
 
     /// Hands a row's burst to `take` in pieces, as samples at the amplifier's output.
     void send_samples(const burst& burst, size_t row, const sink& take);
